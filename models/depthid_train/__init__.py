@@ -1,0 +1,1 @@
+"""Offline training, simulation and evaluation for depthid. Internal: use `depthid train` and `depthid evaluate`."""

@@ -1,0 +1,1 @@
+"""Tells who is in a room from depth alone."""

@@ -1,0 +1,1 @@
+"""A model as the runtime sees it: a folder with ONNX graphs and a manifest."""

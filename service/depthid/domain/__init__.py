@@ -1,0 +1,1 @@
+"""The values that stages exchange. They hold no behaviour beyond simple geometry."""

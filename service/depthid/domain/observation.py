@@ -1,0 +1,50 @@
+"""What the vision stage makes of a frame."""
+
+import enum
+from dataclasses import dataclass
+
+from depthid.domain.arrays import Depth, Floats
+from depthid.domain.geometry import Floor, Intrinsics
+
+
+class Flaw(enum.StrEnum):
+    """Why a view of a person is too poor to name or enrol them."""
+
+    CUT = "cut"  # by the frame's edge
+    OCCLUDED = "occluded"
+    MERGED = "merged"  # with someone else
+    TOO_FAR = "too_far"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Patch:
+    """One person in one frame, before any encoding, so that any bundle can embed it."""
+
+    captured_at_s: float
+    depth_mm: Depth  # (h, w) crop to the person's box, 0 outside their mask
+    origin_xy_px: tuple[int, int]  # of the crop's first pixel in the frame
+    intrinsics: Intrinsics
+    floor: Floor | None  # None when unknown: the sensor then counts as level
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observation:
+    """One tracked person in one frame."""
+
+    track: int
+    box_xyxy_px: tuple[int, int, int, int]  # ends exclusive
+    head_xy_px: tuple[int, int]
+    position_xy_m: tuple[float, float]  # floor coordinates
+    height_m: float
+    flaws: tuple[Flaw, ...] = ()
+    embedding: Floats | None = None  # (D,); only at the bundle's rate, and never with flaws
+    patch: Patch | None = None  # what was embedded; only when asked for
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sighting:
+    """Everyone in one frame. A track in neither `observations` nor `hidden` has ended, so a lost message is harmless."""
+
+    captured_at_s: float
+    observations: tuple[Observation, ...]
+    hidden: tuple[int, ...] = ()  # tracks that are out of sight but may come back

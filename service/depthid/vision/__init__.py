@@ -1,0 +1,1 @@
+"""Depth frames to observations of people."""

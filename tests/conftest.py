@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real recordings, which cannot be part of the repository."""
+    folder = os.environ.get("DEPTHID_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set DEPTHID_TEST_DATA to the folder of real recordings")
+    return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("DEPTHID_") and name != "DEPTHID_TEST_DATA":
+            monkeypatch.delenv(name)
