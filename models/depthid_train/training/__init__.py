@@ -1,0 +1,1 @@
+"""Training loops, and the pieces that they share."""
