@@ -1,0 +1,87 @@
+"""Enrolled people. This is the only table that holds a name; everything else refers to `person_id`."""
+
+import secrets
+import unicodedata
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from depthid.domain.errors import InputError
+
+MAX_NAME_LENGTH = 100
+_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and Indic scripts
+_SELECT = "SELECT person_id, name, created_at_s FROM people"
+
+
+class NameTakenError(InputError):
+    """Someone else is enrolled under this name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    person_id: str  # random and permanent
+    name: str
+    created_at_s: float
+
+
+def clean_name(typed: str) -> str:
+    """The name as it is stored: NFC, with single spaces, and without the invisible marks that pasting brings."""
+    visible = "".join(char for char in typed if char in _JOINERS or unicodedata.category(char) != "Cf")
+    name = unicodedata.normalize("NFC", " ".join(visible.split()))
+    if not name.strip(_JOINERS + " "):
+        raise InputError("a name cannot be empty")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"a name has at most {MAX_NAME_LENGTH} characters; this one has {len(name)}")
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in name):
+        raise InputError(f"the name {name!a} has a control character or is not valid Unicode")
+    return name
+
+
+def _key(name: str) -> str:
+    # Unicode's canonical caseless match: folding can undo a normal form, so it is applied on both sides.
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", clean_name(name)).casefold())
+
+
+def list_people(connection: Connection) -> list[Person]:
+    return [Person(*row) for row in connection.execute(f"{_SELECT} ORDER BY name_key")]
+
+
+def names_by_id(connection: Connection) -> dict[str, str]:
+    return {person.person_id: person.name for person in list_people(connection)}
+
+
+def get_person(connection: Connection, person_id: str) -> Person | None:
+    rows = connection.execute(f"{_SELECT} WHERE person_id = ?", (person_id,)).fetchall()
+    return Person(*rows[0]) if rows else None
+
+
+def find_person(connection: Connection, name: str) -> Person | None:
+    """By name, in any case or Unicode form."""
+    rows = connection.execute(f"{_SELECT} WHERE name_key = ?", (_key(name),)).fetchall()
+    return Person(*rows[0]) if rows else None
+
+
+def add_person(connection: Connection, name: str, now_s: float) -> Person:
+    _refuse_taken(connection, name, by_other_than=None)
+    person = Person(secrets.token_hex(8), clean_name(name), now_s)
+    connection.execute("INSERT INTO people VALUES (?, ?, ?, ?)", (person.person_id, person.name, _key(name), now_s))
+    return person
+
+
+def rename_person(connection: Connection, person_id: str, name: str) -> Person | None:
+    """The person under their new name, or None if there is nobody with this id."""
+    _refuse_taken(connection, name, by_other_than=person_id)
+    connection.execute(
+        "UPDATE people SET name = ?, name_key = ? WHERE person_id = ?", (clean_name(name), _key(name), person_id)
+    )
+    return get_person(connection, person_id)
+
+
+def delete_person(connection: Connection, person_id: str) -> bool:
+    """Delete a person with their samples and templates. On its own, this leaves their bytes in the file."""
+    return connection.execute("DELETE FROM people WHERE person_id = ?", (person_id,)).rowcount > 0
+
+
+def _refuse_taken(connection: Connection, name: str, by_other_than: str | None) -> None:
+    holder = find_person(connection, name)
+    if holder and holder.person_id != by_other_than:
+        raise NameTakenError(f"{holder.name} is already enrolled")
