@@ -6,8 +6,8 @@ import torch
 from depthid_train.training.reinforce import Reinforce, is_correct
 
 LABELS = torch.tensor([0])
-# Right, confidently wrong, mildly wrong, right.
-POSTERIORS = torch.tensor([[[0.7, 0.3], [0.05, 0.95], [0.45, 0.55], [0.8, 0.2]]])
+# Right, confidently wrong, mildly wrong, right; no subset of them ties.
+POSTERIORS = torch.tensor([[[0.7, 0.3], [0.05, 0.95], [0.25, 0.75], [0.86, 0.14]]])
 LOGITS = torch.tensor([[0.3, -0.2, 0.8, -0.6]])
 ALL_GATES = [torch.tensor(gates) for gates in itertools.product([0.0, 1.0], repeat=4)]
 
