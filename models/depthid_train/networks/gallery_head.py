@@ -22,4 +22,8 @@ class GalleryHead(nn.Module):
         """(N, window, D), oldest first, to (N, D) unit states and (N,) Bernoulli parameters."""
         newest = windows[:, -1]
         memory = self.lstm(windows)[0][:, -1]
-        return normalize(newest + self.projection(memory), dim=-1), self.attention(newest).squeeze(-1).sigmoid()
+        return normalize(newest + self.projection(memory), dim=-1), self.gate_logits(newest).sigmoid()
+
+    def gate_logits(self, embeddings: Tensor) -> Tensor:
+        logits: Tensor = self.attention(embeddings).squeeze(-1)
+        return logits

@@ -128,7 +128,18 @@ def _project(points_mm: Floats, sensor_height_mm: float, has_floor: bool, image:
         for r in range(max(0, int(row - reach * stretch)), min(rows, int(row + reach * stretch))):
             for c in range(max(0, int(column - reach)), min(columns, int(column + reach))):
                 nearest_mm[r, c] = min(nearest_mm[r, c], away_mm)
+    _fill_cracks(nearest_mm)
     _pool(nearest_mm, image)
+
+
+@kernel
+def _fill_cracks(nearest_mm: Floats) -> None:
+    """Close vertical gaps of one or two cells, which noise in depth opens between rows of readings."""
+    for row in range(1, nearest_mm.shape[0] - 2):
+        for column in range(nearest_mm.shape[1]):
+            below_mm = min(nearest_mm[row + 1, column], nearest_mm[row + 2, column])
+            bridge_mm = max(nearest_mm[row - 1, column], below_mm)
+            nearest_mm[row, column] = bridge_mm if nearest_mm[row, column] == _EMPTY_MM else nearest_mm[row, column]
 
 
 @kernel

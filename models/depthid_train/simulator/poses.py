@@ -1,0 +1,119 @@
+"""Procedural poses. Blend two of them linearly to move from one to the other."""
+
+import math
+
+import numpy as np
+
+from depthid_train.simulator.bodies import Body
+from depthid_train.simulator.skeleton import ANKLES, COLLARS, ELBOWS, HIPS, KNEES, SHOULDERS, Joint, Pose
+
+_FIDGET_DEG = np.zeros((len(Joint), 3))
+_FIDGET_DEG[: Joint.NECK] = 1.3, 0.8, 2
+_FIDGET_DEG[Joint.NECK : Joint.LEFT_COLLAR] = 4, 2, 7
+_FIDGET_DEG[COLLARS], _FIDGET_DEG[SHOULDERS] = (0, 1.2, 1.5), (3, 2, 10)
+_FIDGET_DEG[ELBOWS], _FIDGET_DEG[HIPS], _FIDGET_DEG[ANKLES] = (6, 0, 0), (1.5, 1, 4), (0, 0, 4)
+
+# Lowest and highest shoulder flexion, sideways, twist and elbow flexion.
+_ARM_RANGES_DEG = np.array(
+    [
+        [(-15, 0, 0, 40), (35, 20, 70, 130)],  # forearm up or across: holding, typing, arms folded
+        [(30, -25, 0, 0), (100, 35, 70, 110)],  # reaching ahead
+        [(-10, 30, -80, 0), (30, 110, 20, 110)],  # out to the side, waving
+        [(100, -10, -20, 0), (165, 35, 50, 100)],  # overhead
+        [(-40, 5, 40, 10), (0, 40, 90, 95)],  # on the hip, in a pocket, behind the back
+        [(-25, 0, -20, 0), (40, 30, 50, 45)],  # loose
+    ]
+)
+
+
+def standing(body: Body, rng: np.random.Generator) -> Pose:
+    pose = body.habits.posture + rng.normal(0, _FIDGET_DEG)
+    pose[HIPS, 1] += rng.exponential(1.8) - 1.3
+    return pose
+
+
+def walking(body: Body, base: Pose, phase: float, pace: float = 1.0) -> Pose:
+    """`base` in mid-walk. `phase` counts strides from the left heel's strike; `pace` 1 is their usual, 0 is still."""
+    habits, pose = body.habits, base.copy()
+    phases = (phase + np.array([0, 0.5])) % 1
+    swing = np.cos(2 * np.pi * (phases + 0.07))
+    knee_peak = np.exp(-(((phases - 0.72) / 0.14) ** 2)) + 0.27 * np.exp(-(((phases - 0.15) / 0.1) ** 2))
+    pose[HIPS, 0] += pace * (6 + habits.hip_swing_deg * swing)
+    pose[KNEES, 0] += pace * (4 + habits.knee_lift_deg * knee_peak)
+    pose[ANKLES, 0] += pace * (3 - 16 * np.exp(-(((phases - 0.63) / 0.09) ** 2)))
+    pose[SHOULDERS, 0] -= pace * habits.arm_swing_deg * swing
+    pose[ELBOWS, 0] += pace * habits.arm_swing_deg * 0.6 * (1 - swing)
+    sway_deg = pace * habits.sway_deg * math.sin(2 * math.pi * phase)
+    pose[Joint.WAIST] += pace * 2, sway_deg / 2, pace * 5 * swing[0]
+    pose[Joint.PELVIS, 2] -= pace * 3 * swing[0]
+    return pose
+
+
+def walking_speed_m_s(body: Body) -> float:
+    """The speed at which the feet do not slide, at pace 1."""
+    return 2.2 * body.height_m * math.sin(math.radians(body.habits.hip_swing_deg)) * body.habits.stride_hz
+
+
+def gesturing(base: Pose, rng: np.random.Generator) -> Pose:
+    """`base` with one or both arms busy, and the trunk following them."""
+    pose = base.copy()
+    kinds = rng.choice(len(_ARM_RANGES_DEG), 2, p=(0.28, 0.24, 0.13, 0.1, 0.1, 0.15))
+    arms = rng.uniform(_ARM_RANGES_DEG[kinds, 0], _ARM_RANGES_DEG[kinds, 1])
+    style = rng.random()
+    if style < 0.3:
+        arms[1] = arms[0] + rng.normal(0, 5, 4)
+    for side in (0, 1) if style < 0.55 else (rng.integers(2),):
+        flexion, sideways, twist, elbow = arms[side]
+        shrug = 0.16 * max(0, max(flexion, sideways) - 45)
+        pose[COLLARS][side] += 0, shrug, 0.08 * min(flexion, 90)
+        pose[SHOULDERS][side] = flexion, sideways + 5 - shrug, twist
+        pose[ELBOWS][side, 0] = elbow
+    pose[Joint.WAIST : Joint.NECK] += rng.normal(0, (2, 1.5, 5)) * rng.choice((0.5, 2), p=(0.75, 0.25))
+    return pose
+
+
+def crouching(base: Pose, rng: np.random.Generator) -> Pose:
+    """`base` squatting, bending, lunging or with a knee raised."""
+    pose, depth = base.copy(), rng.random() ** 1.5
+    match rng.integers(4):
+        case 0:
+            pose[HIPS, 0] += 110 * depth
+            pose[HIPS, 1] += rng.uniform(0, 18) * depth
+            pose[KNEES, 0], pose[ANKLES, 0], pose[Joint.PELVIS, 0] = 110 * depth, 28 * depth, 28 * depth
+        case 1:
+            pose[: Joint.NECK, 0] += np.array((40, 22, 12)) * depth
+            pose[HIPS, 0] += 52 * depth
+            pose[KNEES, 0] = 22 * depth
+            pose[SHOULDERS, 0] += 55 * depth
+        case 2:
+            order = rng.permutation(2)
+            pose[HIPS, 0] += np.array((70, -18))[order] * depth
+            pose[KNEES, 0] = np.array((75, 50))[order] * depth
+        case _:
+            side = rng.integers(2)
+            pose[HIPS][side, 0] += 70 * depth
+            pose[KNEES][side, 0] = rng.uniform(40, 105) * depth
+    return pose
+
+
+def sitting(base: Pose, rng: np.random.Generator) -> Pose:
+    """`base` on a seat, with the hands near the lap."""
+    pose, lean_deg = base.copy(), rng.normal(-4, 8)
+    pose[Joint.PELVIS, 0] = lean_deg
+    pose[Joint.WAIST, 0] += rng.uniform(2, 14)
+    pose[HIPS, 0], pose[HIPS, 1] = rng.normal(84, 4) + lean_deg, rng.uniform(-1, 8)
+    pose[HIPS, 2] = 0
+    pose[KNEES, 0] = rng.normal(88, 9)
+    pose[SHOULDERS, 0] += rng.uniform(0, 25)
+    pose[ELBOWS, 0] = rng.uniform(15, 70)
+    return pose
+
+
+def lying(base: Pose, rng: np.random.Generator) -> Pose:
+    """`base` on the floor: on the back, the front or a side."""
+    pose, roll_deg = base.copy(), rng.choice((0, 90, 180, 270))
+    pose[Joint.PELVIS] = -90, 0, roll_deg
+    curl = rng.uniform(0, 1, 2) * (1 if roll_deg % 180 else 0.1)
+    pose[HIPS, 0], pose[KNEES, 0] = 60 * curl, 80 * curl
+    pose[SHOULDERS, 0 if roll_deg % 180 else 1] += rng.uniform(0, 70, 2)
+    return pose
