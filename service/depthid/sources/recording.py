@@ -1,45 +1,126 @@
 """A recording, in any format, as frames."""
 
+import itertools
+import os
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
+from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.domain.geometry import KINECT_V2, Intrinsics
+from depthid.sources import units
+from depthid.sources.formats.arrays import open_arrays
+from depthid.sources.formats.containers import CONTAINERS
+from depthid.sources.formats.files import open_with_body_index
+from depthid.sources.formats.folder import open_folder
+from depthid.sources.formats.stack import Image, Stack, reading
 from depthid.sources.options import RecordingOptions
 
 __all__ = ["Recording", "RecordingOptions", "open_recording"]
 
+DEFAULT_FPS = 30.0
+KINECT_INTRINSICS = {
+    (424, 512): KINECT_V2,
+    (480, 640): Intrinsics(571.2, 571.2, 320, 240),
+    (240, 320): Intrinsics(285.6, 285.6, 160, 120),
+}
+_PROBED_FRAMES = 100
+
 
 class Recording:
+    """Frames in millimetres, read as they are needed. It can be iterated more than once.
+
+    A bad frame becomes an `UnreadableFrame`; a recording that is bad as a whole raises `InputError` on opening.
+    """
+
     def __init__(self, path: Path, options: RecordingOptions) -> None:
-        self.path, self.options = path, options
-        self._files = sorted(path.glob("*.png"))
-        if not self._files:
-            from scipy.io import loadmat
-
-            self._array = np.atleast_3d(next(v for k, v in loadmat(path).items() if not k.startswith("__")))
-        self.height, self.width = self._read(0).shape
-        f = 285.6 * self.width / 320
-        default = KINECT_V2 if self.width == 512 else Intrinsics(f, f, self.width / 2, self.height / 2)
-        self.intrinsics = options.intrinsics or default
-        self.fps = options.fps or 30.0
-
-    def _read(self, index: int) -> np.ndarray:
-        if not self._files:
-            return np.ascontiguousarray(self._array[:, :, index], np.uint16)
-        import cv2
-
-        return cv2.imread(str(self._files[index]), cv2.IMREAD_UNCHANGED)
+        self.path = path
+        self.options = options
+        self._stack = _open_stack(path)
+        self._is_native = self._stack.intrinsics is not None
+        self.height, self.width = shape = self._probe()
+        self.fps = options.fps or self._stack.fps or DEFAULT_FPS
+        # As the files have them, so before any mirroring is undone. None if only the user can know.
+        self.intrinsics = options.intrinsics or self._stack.intrinsics or KINECT_INTRINSICS.get(shape)
 
     def __len__(self) -> int:
-        return len(self._files) or self._array.shape[2]
+        return self._stack.count
 
     def __iter__(self) -> Iterator[Frame | UnreadableFrame]:
-        for index in range(len(self)):
-            yield Frame(index / self.fps, self._read(index), self.intrinsics)
+        intrinsics = self.require_intrinsics()
+        for index, image in enumerate(self.images()):
+            if isinstance(image, UnreadableFrame):
+                yield image
+                continue
+            time_s = index / self.fps if image.time_s is None or self.options.fps else image.time_s
+            frame = Frame(time_s, image.pixels, intrinsics, image.body_index)
+            yield units.unmirror(frame) if self.options.mirrored else frame
+
+    def require_intrinsics(self) -> Intrinsics:
+        size = f"{self.width}x{self.height}"
+        if self.intrinsics is None:
+            raise InputError(f"{self.path}: {size} is not a Kinect's frame size; give --intrinsics fx,fy,cx,cy")
+        if not (0 <= self.intrinsics.cx <= self.width and 0 <= self.intrinsics.cy <= self.height):
+            raise InputError(f"{self.path}: cx,cy of --intrinsics lie outside its {size} frames")
+        return self.intrinsics
+
+    def images(self) -> Iterator[Image | UnreadableFrame]:
+        """The frames in millimetres but without a camera, for what needs no geometry."""
+        for image in self._stack.images():
+            try:
+                yield image if isinstance(image, UnreadableFrame) or self._is_native else self._convert(image)
+            except InputError as error:
+                yield UnreadableFrame(str(error))
+
+    def _convert(self, image: Image) -> Image:
+        units.check_type(image)
+        for what, pixels in (("is", image.pixels), ("has a body index of", image.body_index)):
+            if pixels is not None and pixels.shape != (self.height, self.width):
+                height, width = pixels.shape
+                raise InputError(f"{image.origin}: {what} {width}x{height}, not {self.width}x{self.height}")
+        mm_per_unit = self.options.depth_scale or 1
+        units.check_unit(image, mm_per_unit, units.ANY_RANGE_MM)
+        body_index = None if image.body_index is None else units.to_body_index(image.body_index)
+        return replace(image, pixels=units.to_millimetres(image.pixels, mm_per_unit), body_index=body_index)
+
+    def _probe(self) -> tuple[int, int]:
+        """The frame size, from the first frames; and a refusal if none of them is depth in the stated unit."""
+        range_mm = units.ANY_RANGE_MM if self.options.depth_scale else units.KINECT_RANGE_MM
+        shapes: Counter[tuple[int, int]] = Counter()
+        errors = []
+        good = 0
+        for image in itertools.islice(self._stack.images(), _PROBED_FRAMES):
+            try:
+                if isinstance(image, UnreadableFrame):
+                    raise InputError(image.error)
+                units.check_type(image)
+                good += self._is_native or units.check_unit(image, self.options.depth_scale or 1, range_mm)
+                shapes[image.pixels.shape] += 1
+            except InputError as error:
+                errors.append(error)
+            if good > len(errors) and max(shapes.values()) > 1:
+                break
+        if not shapes or (len(errors) > 2 * good and not self._is_native and len(errors) > 1):
+            raise errors[0]
+        return shapes.most_common(1)[0][0]
 
 
-def open_recording(path: Path | str, options: RecordingOptions | None = None) -> Recording:
-    return Recording(Path(path), options or RecordingOptions())
+def _open_stack(path: Path) -> Stack:
+    with reading(path):
+        if path.is_dir():
+            return open_folder(path)
+        if path.is_file():
+            return open_with_body_index(path)
+        for container in path.parents:
+            if container.suffix.lower() in CONTAINERS and container.is_file():
+                return open_arrays(container, path.relative_to(container).as_posix())
+        raise InputError(f"{path}: is not a file or a folder" if path.exists() else f"{path}: no such file or folder")
+
+
+def open_recording(path: str | os.PathLike[str], options: RecordingOptions | None = None) -> Recording:
+    """Open a folder of frames or one file. Raises `InputError`, naming the file and the cause, if it is unusable."""
+    recording = Recording(Path(path), options or RecordingOptions())
+    recording.require_intrinsics()
+    return recording
