@@ -11,7 +11,11 @@ from depthid.domain.errors import InputError
 
 # Name to "module:attribute" in this package, in the order of `--help`. The attribute is a function or a `typer.Typer`.
 COMMANDS = {
+    "enroll": "enroll:enroll",
+    "identify": "identify:identify",
     "inspect": "inspect:inspect",
+    "record": "record:record",
+    "doctor": "doctor:doctor",
 }
 
 

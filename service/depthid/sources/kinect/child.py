@@ -29,7 +29,7 @@ def choose_driver(options: KinectOptions) -> Driver:
         raise InputError("the Windows SDK cannot choose a Kinect by its serial; leave the serial out")
     if options.driver == "sdk" or (options.driver == "auto" and sys.platform == "win32"):
         raise InputError(
-            'no Kinect driver: install the Kinect for Windows SDK 2.0, then `pip install "kinect-next>=3"`'
+            'no Kinect driver; install the Kinect for Windows SDK 2.0, then `pip install "kinect-next>=3"`'
         )
     raise InputError("no Kinect driver: pylibfreenect2 is not installed; install libfreenect2, then run `make kinect`")
 

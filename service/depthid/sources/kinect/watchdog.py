@@ -19,6 +19,7 @@ log = structlog.get_logger()
 FPS = 30
 _MIN_VALID_SHARE = 0.005
 _POLL_S = 0.1
+_CLOSE_S = 6.0  # a process that is stuck in a USB call can outlive even a kill
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class Kinect:
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join()
+        self._thread.join(_CLOSE_S)
 
     def _supervise(self) -> None:
         attempt, retry_s = 0, self._patience.retry_s

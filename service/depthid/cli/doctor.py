@@ -1,0 +1,122 @@
+"""`depthid doctor`."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from depthid.cli.options import ConfigOption, DataOption, JsonOption, ModelOption
+from depthid.domain.errors import InputError
+from depthid.sources.finding import Finding
+
+if TYPE_CHECKING:
+    from depthid.config import Settings
+
+_LOW_DISK_BYTES = 1 << 30
+_CUDA_REMEDY = 'install the NVIDIA driver and depthid\'s `cuda` extra, or set provider = "cpu"'
+
+
+def doctor(
+    config: ConfigOption = None,
+    data: DataOption = None,
+    model: ModelOption = None,
+    redis: Annotated[str | None, typer.Option(metavar="URL", help="The Redis server to check.")] = None,
+    no_kinect: Annotated[bool, typer.Option("--no-kinect", help="This PC is not meant to have a Kinect.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Check this PC, and say how to mend what is wrong.
+
+    Exits with status 1 if a check fails.
+    """
+    from depthid.config import load_settings
+
+    settings = load_settings(config, {"data": data, "model": model, "redis.url": redis})
+    sensors = [] if no_kinect else _check_sensors(settings)
+    findings = list(
+        dict.fromkeys([*sensors, *_check_model(settings), _check_redis(settings), _check_data(settings.data)])
+    )
+    if as_json:
+        typer.echo(json.dumps([asdict(finding) for finding in findings]))
+    else:
+        for finding in findings:
+            typer.echo(f"{finding.status:<9}{finding.check:<14}{finding.detail}")
+            if finding.remedy:
+                typer.echo(f"{'':<23}To mend: {finding.remedy}")
+    raise typer.Exit(int(any(finding.status == "failed" for finding in findings)))
+
+
+def _check_sensors(settings: Settings) -> Iterator[Finding]:
+    from depthid.config import SensorSettings
+    from depthid.sources.kinect.diagnosis import check_driver, check_usb
+    from depthid.sources.live import KINECT
+    from depthid.sources.options import KinectOptions
+
+    kinects = [sensor for sensor in settings.sensors.values() or [SensorSettings()] if sensor.source == KINECT]
+    for sensor in kinects:
+        yield from check_driver(KinectOptions(sensor.serial, sensor.driver, sensor.pipeline))
+    if kinects and sys.platform == "linux":
+        yield from check_usb()
+
+
+def _check_model(settings: Settings) -> Iterator[Finding]:
+    from depthid.bundle.model import Bundle
+    from depthid.bundle.runtime import CUDA
+
+    try:
+        bundle = Bundle(settings.model, provider=settings.provider)
+    except InputError as error:
+        yield Finding("bundle", "failed", str(error), "point `model` at a whole bundle, or install depthid again")
+        return
+    yield Finding("bundle", "ok", f"{bundle.id} in {bundle.folder}")
+    try:
+        provider = bundle.provider
+    except InputError:
+        yield Finding("provider", "failed", "ONNX Runtime cannot use CUDA", _CUDA_REMEDY)
+        return
+    if settings.provider == "auto" and provider != CUDA and shutil.which("nvidia-smi"):
+        yield Finding("provider", "warning", f"{provider}, although this PC has an NVIDIA driver", _CUDA_REMEDY)
+    else:
+        yield Finding("provider", "ok", provider)
+
+
+def _check_redis(settings: Settings) -> Finding:
+    from depthid.bus.interface import BusError
+    from depthid.bus.remote import RedisBus
+
+    redis = settings.redis
+    if redis.url is None:
+        return Finding("redis", "ok", "not configured, so everything runs in one process")
+    password = redis.password.get_secret_value() if redis.password else None
+    try:
+        bus = RedisBus(redis.url.get_secret_value(), password=password, ca_certificate=redis.ca_certificate)
+        with contextlib.closing(bus):
+            bus.check()
+            persistence = {}
+            with contextlib.suppress(BusError), bus.connected() as client:  # a hosted Redis may forbid CONFIG
+                persistence = client.config_get("save") | client.config_get("appendonly")
+    except (BusError, InputError) as error:
+        return Finding("redis", "failed", str(error), "start Redis, and check the settings under [redis]")
+    if persistence.get("save") or persistence.get("appendonly") == "yes":
+        detail = f"{bus.address} saves to disk, where erased people's templates would survive"
+        return Finding("redis", "warning", detail, 'start it with --save "" --appendonly no')
+    return Finding("redis", "ok", bus.address)
+
+
+def _check_data(folder: Path) -> Finding:
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.access(path, os.F_OK))
+    if not (existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)):
+        return Finding("data", "failed", f"cannot write in {existing}", "set `data` to a folder of this user's")
+    free_bytes = shutil.disk_usage(existing).free
+    detail = f"{folder}, {free_bytes / 1e9:,.1f} GB free"
+    if free_bytes < _LOW_DISK_BYTES:
+        return Finding("data", "warning", detail, "free some space, or shorten history.retention_days")
+    return Finding("data", "ok", detail)
