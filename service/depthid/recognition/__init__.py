@@ -1,0 +1,1 @@
+"""Observations to identities: evidence per track, compared with the gallery."""

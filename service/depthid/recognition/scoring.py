@@ -1,0 +1,40 @@
+"""The numerical heart of recognition: what a template is, and how like it a probe is."""
+
+import msgspec
+import numpy as np
+
+from depthid.bundle.manifest import Manifest
+from depthid.domain.arrays import Floats
+from depthid.domain.identity import Gallery
+
+
+def make_templates(states: Floats, attention: Floats) -> Floats:
+    """One sample's (T, E) states and (T,) RTA weights to its (K, E) templates.
+
+    Templates are stored, so a change here needs a migration that empties their table.
+    """
+    return _unit((attention + 1e-6)[None] @ states)
+
+
+class Scorer:
+    """Compares probes with one gallery, in time linear in its templates."""
+
+    def __init__(self, gallery: Gallery, manifest: Manifest) -> None:
+        self.person_ids = tuple(person.person_id for person in gallery.people)
+        self.rule = manifest.rule
+        if gallery.threshold is not None:
+            self.rule = msgspec.structs.replace(manifest.rule, threshold=gallery.threshold)
+        blocks = [person.templates for person in gallery.people]
+        self._templates = np.concatenate(blocks) if blocks else None
+        self._first_rows = np.cumsum([0, *map(len, blocks[:-1])])
+
+    def score(self, probes: Floats) -> Floats:
+        """(N, E) weighted means of states to (N, P) similarities, in the order of `person_ids`."""
+        if self._templates is None:
+            return np.empty((len(probes), 0), np.float32)
+        return np.maximum.reduceat(_unit(probes) @ self._templates.T, self._first_rows, axis=1)
+
+
+def _unit(rows: Floats) -> Floats:
+    units: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return units
