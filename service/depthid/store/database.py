@@ -42,7 +42,7 @@ class Database:
             if not self.path.exists():
                 self.path.touch(mode=0o600)
         except OSError as error:
-            raise StorageError(f"{folder}: cannot be used as the data folder ({error.strerror})") from error
+            raise _unusable(folder, error) from error
         try:
             self.migrate()
         except StorageError:
@@ -52,7 +52,13 @@ class Database:
     @staticmethod
     def exists(folder: Path) -> bool:
         """For commands that only read, and so should create nothing."""
-        return (folder / DATABASE_FILE).exists()
+        try:
+            (folder / DATABASE_FILE).stat()
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            raise _unusable(folder, error) from error
+        return True
 
     def read(self) -> AbstractContextManager[sqlite3.Connection]:
         """One consistent snapshot. It neither waits for writers nor delays them."""
@@ -139,6 +145,10 @@ class Database:
         if version > newest:
             raise StorageError(f"{self.path}: format {version} is newer than this depthid reads; upgrade depthid")
         return int(version)
+
+
+def _unusable(folder: Path, error: OSError) -> StorageError:
+    return StorageError(f"{folder}: cannot be used as the data folder ({error.strerror})")
 
 
 def _primary_code(error: sqlite3.Error) -> int:

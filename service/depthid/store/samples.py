@@ -18,6 +18,10 @@ FORMAT_VERSION = 1  # a packed sample's first byte; zlib-compressed MessagePack 
 _SELECT = "SELECT sample_id, person_id, recorded_at_s, sensor, frames FROM samples"
 
 
+class DamagedSampleError(StorageError):
+    """One sample cannot be read; the rest of the database may be sound."""
+
+
 @dataclass(frozen=True, slots=True)
 class StoredSample:
     sample_id: int
@@ -99,7 +103,7 @@ def read_patches(connection: Connection, sample_id: int) -> tuple[Patch, ...]:
     try:
         return _unpack_patches(blob)
     except (zlib.error, msgspec.DecodeError, ValueError) as error:
-        raise StorageError(f"sample {sample_id} is damaged; remove it, or restore a backup") from error
+        raise DamagedSampleError(f"sample {sample_id} is damaged; remove it, or restore a backup") from error
 
 
 def move_sample(connection: Connection, sample_id: int, person_id: str) -> bool:
