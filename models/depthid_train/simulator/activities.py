@@ -15,11 +15,18 @@ from depthid_train.simulator.skeleton import ELBOWS, SHOULDERS, Figure, Pose
 ACTIVITY_SHARES = {"walk": 0.36, "stand": 0.17, "gesture": 0.31, "crouch": 0.09, "sit": 0.07}
 
 
-def draw_run(body: Body, figure: Figure, times_s: Sequence[float], rng: np.random.Generator) -> list[Patch]:
-    """Any activity, from any mounting and heading."""
-    activity = str(rng.choice(list(ACTIVITY_SHARES), p=list(ACTIVITY_SHARES.values())))
+def draw_run(
+    body: Body,
+    figure: Figure,
+    times_s: Sequence[float],
+    rng: np.random.Generator,
+    kind: np.random.Generator | None = None,
+) -> list[Patch]:
+    """Any activity, from any mounting and heading. Runs with equal `kind` generators share activity and mounting."""
+    kind = kind or rng
+    activity = str(kind.choice(list(ACTIVITY_SHARES), p=list(ACTIVITY_SHARES.values())))
     shares = (0.15, 0.72, 0.13) if activity == "walk" else (0.75, 0.22, 0.03)
-    view = draw_viewpoint(rng, str(rng.choice(("level", "wall", "overhead"), p=shares)))
+    view = draw_viewpoint(rng, str(kind.choice(("level", "wall", "overhead"), p=shares)))
     # Someone who stays in one place before a sensor mostly faces it.
     faces_sensor = activity != "walk" and rng.random() < 0.8
     heading_deg = view.facing_sensor_deg + (rng.normal(0, 13) if faces_sensor else rng.uniform(0, 360))

@@ -10,9 +10,7 @@ import numpy as np
 
 from depthid.domain.arrays import Depth, Floats
 from depthid.vision.kernel import kernel
-from depthid_train.simulator.sensor import _DISPARITY_STEP_PER_MM as DISPARITY_STEP_PER_MM
-from depthid_train.simulator.sensor import Sensor
-from depthid_train.simulator.sensor import _blobs as blobs
+from depthid_train.simulator.sensor import DISPARITY_STEP_PER_MM, Sensor, blobs
 
 MAX_RANGE_MM = 8000.0
 RIPPLE_PERIOD_S = 7.0

@@ -20,7 +20,7 @@ TIME_OF_FLIGHT = Sensor(KINECT_V2, (512, 424), is_structured_light=False)
 STRUCTURED_LIGHT = Sensor(Intrinsics(571.2, 571.2, 320, 240), (640, 480), is_structured_light=True)
 STRUCTURED_LIGHT_HALF = Sensor(Intrinsics(285.6, 285.6, 160, 120), (320, 240), is_structured_light=True)
 
-_DISPARITY_STEP_PER_MM = 2.85e-6  # structured light measures 1 / depth in steps of this
+DISPARITY_STEP_PER_MM = 2.85e-6  # structured light measures 1 / depth in steps of this
 
 
 def sense(exact_mm: Floats, sensor: Sensor, rng: np.random.Generator) -> Depth:
@@ -31,9 +31,9 @@ def sense(exact_mm: Floats, sensor: Sensor, rng: np.random.Generator) -> Depth:
         depth_mm = _fray(exact_mm, rng, 1.1 * scale, level=rng.uniform(0.25, 0.55), roughness=rng.uniform(0.05, 0.2))
         is_body = depth_mm > 0
         inverse = 1 / np.maximum(_blur_inside(depth_mm, rng.uniform(0.5, 1.3) * scale), 1)
-        steps = inverse / _DISPARITY_STEP_PER_MM + rng.random()
-        steps += _blobs(exact_mm.shape, rng.uniform(1.5, 4) * scale, rng) * rng.uniform(0.2, 0.5)
-        depth_mm = 1 / (np.rint(steps) * _DISPARITY_STEP_PER_MM)
+        steps = inverse / DISPARITY_STEP_PER_MM + rng.random()
+        steps += blobs(exact_mm.shape, rng.uniform(1.5, 4) * scale, rng) * rng.uniform(0.2, 0.5)
+        depth_mm = 1 / (np.rint(steps) * DISPARITY_STEP_PER_MM)
     else:
         # Time of flight loses grazing and mixed pixels, so the outline shrinks.
         depth_mm = _fray(exact_mm, rng, 0.8, level=rng.uniform(0.42, 0.75), roughness=rng.uniform(0.02, 0.14))
@@ -42,13 +42,13 @@ def sense(exact_mm: Floats, sensor: Sensor, rng: np.random.Generator) -> Depth:
         spread_mm = (1 + 0.5 * (depth_mm / 1000) ** 2) * rng.uniform(0.5, 1.8)
         noise = rng.standard_normal(exact_mm.shape, np.float32)
         depth_mm = depth_mm + noise * spread_mm + np.abs(noise) * rim * rng.uniform(0, 70)
-    depth_mm += _blobs(exact_mm.shape, 18 * scale, rng) * rng.uniform(0, 5)
+    depth_mm += blobs(exact_mm.shape, 18 * scale, rng) * rng.uniform(0, 5)
     if rng.random() < 0.25:  # hair and dark cloth return too little light
-        is_body &= _blobs(exact_mm.shape, rng.uniform(2, 7) * scale, rng) < rng.uniform(1.7, 3)
+        is_body &= blobs(exact_mm.shape, rng.uniform(2, 7) * scale, rng) < rng.uniform(1.7, 3)
     return (depth_mm * is_body).astype(np.uint16)
 
 
-def _blobs(shape: tuple[int, ...], size_px: float, rng: np.random.Generator) -> Floats:
+def blobs(shape: tuple[int, ...], size_px: float, rng: np.random.Generator) -> Floats:
     """Smooth noise with a spread of about 1."""
     coarse = rng.standard_normal((int(shape[0] / size_px) + 2, int(shape[1] / size_px) + 2), np.float32)
     return np.asarray(cv2.resize(coarse, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR) * 1.4, np.float32)
@@ -65,5 +65,5 @@ def _fray(exact_mm: Floats, rng: np.random.Generator, sigma_px: float, level: fl
     """Move the outline to where the blurred mask crosses a noisy `level`: under 0.5 it grows, over 0.5 it shrinks."""
     cover = cv2.GaussianBlur((exact_mm > 0).astype(np.float32), (0, 0), sigma_px)
     spread_mm = cv2.GaussianBlur(exact_mm, (0, 0), sigma_px) / np.maximum(cover, 1e-6)
-    levels = np.clip(level + roughness * _blobs(exact_mm.shape, 2.2 * sigma_px, rng), 0.03, 0.97)
+    levels = np.clip(level + roughness * blobs(exact_mm.shape, 2.2 * sigma_px, rng), 0.03, 0.97)
     return (np.where(exact_mm > 0, exact_mm, spread_mm) * (cover > levels)).astype(np.float32)
