@@ -3,17 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, model_validator
+from pydantic import Field, SecretStr, StringConstraints, model_validator
+
+from depthid.config.section import Section
 
 Origin = Annotated[str, StringConstraints(pattern=r"^https?://[^/\s*]+$", to_lower=True)]
 Topic = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+(/[A-Za-z0-9_-]+)*$")]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class ApiSettings(_Section):
+class ApiSettings(Section):
     host: str = Field("127.0.0.1", description="Address to listen on. 0.0.0.0 opens the API to the LAN.")
     port: int = Field(8000, ge=0, le=65535, description="Port to listen on.")
     tls_certificate: Path | None = Field(None, description="PEM certificate chain. With `tls_key`, serves HTTPS.")
@@ -37,23 +35,23 @@ class ApiSettings(_Section):
         return self
 
 
-class PresenceSettings(_Section):
+class PresenceSettings(Section):
     sensor_timeout_s: float = Field(3, gt=0, description="Silence after which a sensor counts as down.")
     leave_after_s: float = Field(
         10, ge=0, description="Time out of every sensor's sight before someone has left. Lower: more repeat arrivals."
     )
-    unknown_after_s: float = Field(
-        2, ge=0, description="Time as unknown before `person.unknown`. Lower: more alerts about people named later."
+    settle_s: float = Field(
+        2, ge=0, description="Time for which `unknown` or a changed name must hold. Lower: more false stranger alerts."
     )
     zone_dwell_s: float = Field(1, ge=0, description="Time inside or outside a zone before the crossing counts.")
 
 
-class HistorySettings(_Section):
+class HistorySettings(Section):
     retention_days: float = Field(30, gt=0, le=36500, description="Age at which events are erased.")
     audit_retention_days: float = Field(365, gt=0, le=36500, description="Age at which audit entries are erased.")
 
 
-class MqttSettings(_Section):
+class MqttSettings(Section):
     host: str | None = Field(None, description="The broker. Unset, nothing is published.")
     port: int = Field(1883, ge=1, le=65535, description="The broker's port; usually 8883 with TLS.")
     username: str | None = Field(None, description="User name at the broker.")
