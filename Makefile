@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Pinned, so that figures and checks repeat. On Linux without a GPU, installing PyTorch's CPU wheel first saves gigabytes.
+TORCH ?= torch==2.13.0
+# Programs that the tests start for real. Each is also the name of its Debian package.
+TEST_PROGRAMS := redis-server prometheus mosquitto chromium
+export PATH := $(PATH):/usr/sbin
+
+.PHONY: demo test lint wheel test-programs
+
+demo: $(VENV)/.runtime  ## The whole service on a simulated scene
+	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
+
+test: $(VENV)/.dev test-programs  ## Every test; pass pytest options in ARGS
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: $(VENV)/.dev  ## Build the wheel, and run the demo from it in a clean environment
+	$(BIN)/python -m build --wheel --outdir dist
+	$(BIN)/python tests/check_install.py dist/depthid-*.whl
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet --editable '.[mqtt,train,dev]'
+	touch $@ $(VENV)/.runtime
+
+test-programs:
+	@missing=$$(for program in $(TEST_PROGRAMS); do command -v $$program >/dev/null || echo $$program; done | xargs); \
+	if [ -z "$$missing" ]; then exit 0; fi; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; \
+	else \
+		echo "The tests need these programs. On Debian: sudo apt-get install $$missing" >&2; exit 1; \
+	fi
+
+-include deploy/kinect.mk
