@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 @contextmanager
 def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[str], None]]:
     """Yields `advance(status)`, to call after each step. A log file gets a line for each tenth instead of a bar."""
-    console = Console(stderr=True, quiet=os.environ.get("RANK", "0") != "0", markup=False, highlight=False)
+    console = _console()
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -30,3 +30,12 @@ def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[st
                 console.print(f"{label} {done}/{total} {status}".rstrip(), soft_wrap=True)
 
         yield advance
+
+
+def warn(message: str) -> None:
+    _console().print(f"Warning: {message}", soft_wrap=True)
+
+
+def _console() -> Console:
+    """Under `torchrun`, only the first process speaks."""
+    return Console(stderr=True, quiet=os.environ.get("RANK", "0") != "0", markup=False, highlight=False, emoji=False)

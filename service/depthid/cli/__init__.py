@@ -11,11 +11,17 @@ from depthid.domain.errors import InputError
 
 # Name to "module:attribute" in this package, in the order of `--help`. The attribute is a function or a `typer.Typer`.
 COMMANDS = {
+    "serve": "serve:serve",
     "enroll": "enroll:enroll",
     "identify": "identify:identify",
     "inspect": "inspect:inspect",
     "record": "record:record",
     "doctor": "doctor:doctor",
+    "capture": "serve:capture",
+    "identity": "serve:identity",
+    "api": "serve:api",
+    "train": "train:train",
+    "evaluate": "evaluate:evaluate",
 }
 
 

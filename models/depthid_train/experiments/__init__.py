@@ -1,0 +1,1 @@
+"""The experiments of the paper, each behind one recipe of `depthid evaluate`."""

@@ -1,0 +1,105 @@
+"""The paper's figure 5: split-rate transfer against Yosinski et al., by how many bottom stages are frozen or slow."""
+
+from typing import Annotated
+
+import numpy as np
+import torch
+from msgspec import Meta
+from msgspec.structs import replace
+
+from depthid.domain.errors import InputError
+from depthid_train.datasets.clips import Dataset, rows_of, thinned
+from depthid_train.datasets.loading import find_protocol, require_closed_set, require_test
+from depthid_train.evaluation.closed_set import frame_predictions
+from depthid_train.evaluation.metrics import Estimate, Predictions, top1_gain, top_k
+from depthid_train.evaluation.plots import draw_sweep
+from depthid_train.evaluation.report import Report
+from depthid_train.evaluation.summaries import INTERVAL_NOTE, summarise
+from depthid_train.experiments.table import TableRecipe, reseeded
+from depthid_train.job import Job, fingerprint
+from depthid_train.networks.backbones import build_backbone, fetch_weights, stages_of
+from depthid_train.recipes.schema import FrameRecipe, Positive, Transfer, Whole
+from depthid_train.training import processes
+from depthid_train.training.checkpoint import read_tensors, write_tensors
+from depthid_train.training.hardware import choose_hardware
+from depthid_train.training.stages import conditions, train_cnn, training_set
+
+METHODS = {"split-rate": "transfer", "Yosinski": "retrain"}
+PAPERS_BEST = ("frozen", "split-rate", 3)
+
+
+class SweepRecipe(TableRecipe):
+    bottoms: Annotated[tuple[Whole, ...], Meta(min_length=1)] = (0, 1, 2, 3, 4, 5, 6, 7)
+    slow_rate: Positive = 1.0  # multiple of `frames.rate`
+
+
+def run_sweep(job: Job) -> Report:
+    recipe = job.recipe(SweepRecipe)
+    protocol = require_closed_set(require_test(find_protocol(job, recipe.data)))
+    if not recipe.network.weights:
+        raise InputError("the sweep starts from colour weights: set network.weights")
+    dataset = training_set(protocol, job, recipe.data)
+    stages = len(stages_of(build_backbone(recipe.network.backbone, dataset.image_shape)))
+    if max(recipe.bottoms) > stages:
+        raise InputError(f"`bottoms` goes up to {max(recipe.bottoms)}, but the backbone has {stages} stages")
+
+    def runs(bottom: int, bottom_rate: float, top: str) -> list[Predictions]:
+        # Where a setting can have no effect it is fixed, so that equal runs are trained once.
+        top = "transfer" if bottom == stages else top
+        transfer = replace(recipe.transfer, bottom=bottom, bottom_rate=bottom_rate if bottom else 0.0, top=top)
+        return [_single_shot(seeded, transfer, dataset, job) for seeded in reseeded(recipe, recipe.seeds)]
+
+    scratch = runs(0, 0.0, "retrain")
+    points = {
+        (treatment, method, bottom): runs(bottom, rate, top)
+        for treatment, rate in (("frozen", 0.0), ("slow", recipe.slow_rate))
+        for method, top in METHODS.items()
+        for bottom in recipe.bottoms
+    }
+    stated = conditions(recipe, dataset) | {"pre-training": recipe.network.weights, "seeds": str(recipe.seeds)}
+    if recipe.frames.per_clip:
+        stated["size"] += f"; of these, {recipe.frames.per_clip} frames of each clip"
+    return _report(points, scratch, stated, job)
+
+
+def _single_shot(recipe: FrameRecipe, transfer: Transfer, dataset: Dataset, job: Job) -> Predictions:
+    """Only the posteriors are kept: the weights of a whole sweep would take gigabytes."""
+    clips = thinned(dataset.test, recipe.frames.per_clip)
+    key = fingerprint(dataset.key, recipe.run.seed, recipe.network, transfer, recipe.frames)
+    path = job.work / f"sweep-{key}.safetensors"
+    if not path.exists():
+        label = f"Bottom {transfer.bottom} at {transfer.bottom_rate:g}×, {transfer.top}, seed {recipe.run.seed}"
+        weights = fetch_weights(recipe.network.weights)
+        trained = train_cnn(replace(recipe, transfer=transfer), dataset, weights, job.work, label)
+        if processes.rank() == 0:
+            with torch.no_grad(), choose_hardware(recipe.run.device, recipe.run.precision).autocast():
+                write_tensors(path, {"posteriors": trained.objective.logits(rows_of(clips)).softmax(-1)})
+            trained.path.unlink()
+        processes.wait_for_all()
+    return frame_predictions(clips, dataset.people, np.asarray(read_tensors(path)[0]["posteriors"], np.float64))
+
+
+def _report(
+    points: dict[tuple[str, str, int], list[Predictions]], scratch: list[Predictions], stated: dict[str, str], job: Job
+) -> Report:
+    top1 = {point: top_k(runs, 1) for point, runs in points.items()}
+    rows: dict[int, dict[str, str]] = {}
+    panels: dict[str, dict[str, dict[float, Estimate]]] = {}
+    for (treatment, method, bottom), estimate in top1.items():
+        rows.setdefault(bottom, {"Bottom stages": str(bottom)})[f"{method}, {treatment}"] = str(estimate)
+        panels.setdefault(treatment, {}).setdefault(method, {})[bottom] = estimate
+    best = max(top1, key=lambda point: top1[point].value)
+    notes = [f"Single-shot top-1. {INTERVAL_NOTE}", f"From scratch: {top_k(scratch, 1)}"]
+    notes.append(f"Best: {best[1]} with {best[2]} stages {best[0]}.")
+    if PAPERS_BEST in points and best != PAPERS_BEST:
+        notes.append(
+            f"Its lead over the paper's choice, three frozen stages: {top1_gain(points[best], points[PAPERS_BEST])}"
+        )
+    if job.report:
+        draw_sweep(panels, top_k(scratch, 1), stated["data"], job.report / "sweep.png")
+    listed = [
+        {"treatment": treatment, "method": method, "bottom": bottom, "result": summarise(runs)}
+        for (treatment, method, bottom), runs in points.items()
+    ]
+    data = {"top1": top1[best].value, "scratch": summarise(scratch), "points": listed}
+    return Report("Transfer from colour to depth", stated, list(rows.values()), data, notes)

@@ -1,0 +1,78 @@
+"""`depthid train` for the paper's model, and for pre-training its CNN on colour."""
+
+import msgspec
+import numpy as np
+
+from depthid.bundle.manifest import DecisionRule, Manifest
+from depthid_train.datasets.colour import BODY_COLOUR, market
+from depthid_train.datasets.loading import dataset_folder, find_protocol, require_closed_set
+from depthid_train.evaluation.closed_set import classify, table_report
+from depthid_train.evaluation.gallery import gallery_scores
+from depthid_train.evaluation.metrics import Predictions, top_k
+from depthid_train.evaluation.report import Report
+from depthid_train.job import Job
+from depthid_train.recipes.schema import ClosedSetRecipe, FrameRecipe
+from depthid_train.training import processes
+from depthid_train.training.bundling import draft_bundle, export, stranger_bound, with_threshold
+from depthid_train.training.checkpoint import write_tensors
+from depthid_train.training.stages import conditions, starting_weights, train_cnn, train_heads, training_set
+
+COLOUR_WEIGHTS_FILE = "colour.safetensors"
+MISS_SHARE = 0.1
+
+
+def train_closed_set(job: Job) -> Report | None:
+    recipe = job.recipe(ClosedSetRecipe)
+    protocol = require_closed_set(find_protocol(job, recipe.data))
+    weights = starting_weights(recipe)
+    dataset = training_set(protocol, job, recipe.data)
+    trained = train_cnn(recipe, dataset, weights, job.work)
+    heads, embed = train_heads(recipe, dataset, trained)
+    if processes.rank() != 0:
+        return None
+
+    stated, backbone = conditions(recipe, dataset), trained.objective.cnn.backbone
+    manifest = Manifest(
+        encoding=recipe.data.encoding,
+        rule=DecisionRule(threshold=1.0),
+        rate_hz=recipe.data.rate_hz,
+        window=recipe.sequences.window,
+        backbone=recipe.network.backbone,
+        trained_on=tuple(dataset.people),
+        recipe=msgspec.to_builtins(recipe) | {"pre_training": stated["pre-training"]},
+    )
+    with draft_bundle(backbone, heads, manifest, dataset) as bundle:
+        validation = gallery_scores(bundle, dataset, dataset.train, dataset.validation)
+    manifest = msgspec.structs.replace(manifest, scores={"validation_top1": top_k([validation], 1).value})
+    manifest = with_threshold(manifest, closed_set_threshold(validation))
+    export(backbone, heads, manifest, dataset, job.destination())
+    stated["threshold"] = f"{manifest.rule.threshold:.3f}, for the gallery, from validation data"
+    if not dataset.test:
+        return Report("Trained; there is no test set", stated, [], manifest.scores)
+    outcome = classify(heads, embed, dataset.test, dataset.people, recipe.sequences.window)
+    return table_report([outcome], dataset, stated, job.report)
+
+
+def closed_set_threshold(validation: Predictions) -> float:
+    """As high as it can be while it misses a tenth of the validation clips, and at least clear of their rivals.
+
+    Training pushed these people apart, so real strangers score far higher than the rivals do. The bound from rivals
+    alone would name most of them.
+    """
+    return max(stranger_bound(validation.rival_scores()), float(np.quantile(validation.own_scores(), MISS_SHARE)))
+
+
+def train_on_colour(job: Job) -> Report | None:
+    """The result is weights for another recipe's `network.weights`, not a bundle."""
+    recipe = job.recipe(FrameRecipe)
+    protocol, weights = market(dataset_folder(job)), starting_weights(recipe)
+    dataset = training_set(protocol, job, recipe.data, BODY_COLOUR)
+    trained = train_cnn(recipe, dataset, weights, job.work)
+    if processes.rank() != 0:
+        return None
+    path = job.destination() / COLOUR_WEIGHTS_FILE
+    write_tensors(path, trained.objective.cnn.backbone.state_dict())
+    stated = conditions(recipe, dataset) | {"backbone": recipe.network.backbone}
+    return Report(
+        "Pre-trained on colour", stated, [], {"weights": str(path)}, [f"Use it with --set network.weights={path}"]
+    )
