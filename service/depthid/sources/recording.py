@@ -40,6 +40,7 @@ class Recording:
         self.options = options
         self._stack = _open_stack(path)
         self._is_native = self._stack.intrinsics is not None
+        self._mm_per_unit = options.depth_scale or 1
         self.height, self.width = shape = self._probe()
         self.fps = options.fps or self._stack.fps or DEFAULT_FPS
         # As the files have them, so before any mirroring is undone. None if only the user can know.
@@ -68,42 +69,44 @@ class Recording:
 
     def images(self) -> Iterator[Image | UnreadableFrame]:
         """The frames in millimetres but without a camera, for what needs no geometry."""
-        for image in self._stack.images():
-            try:
-                yield image if isinstance(image, UnreadableFrame) or self._is_native else self._convert(image)
-            except InputError as error:
-                yield UnreadableFrame(str(error))
+        return self._stack.images() if self._is_native else map(self._convert, self._depth_images())
 
-    def _convert(self, image: Image) -> Image:
-        units.check_type(image)
+    def _depth_images(self) -> Iterator[Image | UnreadableFrame]:
+        for image in self._stack.images():
+            error = isinstance(image, Image) and units.why_not_depth(image)
+            yield UnreadableFrame(error) if error else image
+
+    def _convert(self, image: Image | UnreadableFrame) -> Image | UnreadableFrame:
+        if isinstance(image, UnreadableFrame):
+            return image
         for what, pixels in (("is", image.pixels), ("has a body index of", image.body_index)):
             if pixels is not None and pixels.shape != (self.height, self.width):
                 height, width = pixels.shape
-                raise InputError(f"{image.origin}: {what} {width}x{height}, not {self.width}x{self.height}")
-        mm_per_unit = self.options.depth_scale or 1
-        units.check_unit(image, mm_per_unit, units.ANY_RANGE_MM)
+                return UnreadableFrame(f"{image.origin}: {what} {width}x{height}, not {self.width}x{self.height}")
+        if error := units.why_wrong_unit(image, self._mm_per_unit, units.ANY_RANGE_MM):
+            return UnreadableFrame(error)
         body_index = None if image.body_index is None else units.to_body_index(image.body_index)
-        return replace(image, pixels=units.to_millimetres(image.pixels, mm_per_unit), body_index=body_index)
+        return replace(image, pixels=units.to_millimetres(image.pixels, self._mm_per_unit), body_index=body_index)
 
     def _probe(self) -> tuple[int, int]:
-        """The frame size, from the first frames; and a refusal if none of them is depth in the stated unit."""
+        """The frame size, from the first frames; and a refusal unless they are depth in the stated unit."""
         range_mm = units.ANY_RANGE_MM if self.options.depth_scale else units.KINECT_RANGE_MM
         shapes: Counter[tuple[int, int]] = Counter()
-        errors = []
-        good = 0
-        for image in itertools.islice(self._stack.images(), _PROBED_FRAMES):
-            try:
-                if isinstance(image, UnreadableFrame):
-                    raise InputError(image.error)
-                units.check_type(image)
-                good += self._is_native or units.check_unit(image, self.options.depth_scale or 1, range_mm)
-                shapes[image.pixels.shape] += 1
-            except InputError as error:
-                errors.append(error)
-            if good > len(errors) and max(shapes.values()) > 1:
+        unreadable, wrong_unit = [], []
+        plausible = 0
+        for image in itertools.islice(self._depth_images(), _PROBED_FRAMES):
+            if isinstance(image, UnreadableFrame):
+                unreadable.append(image.error)
+                continue
+            shapes[image.pixels.shape] += 1
+            if not self._is_native and (error := units.why_wrong_unit(image, self._mm_per_unit, range_mm)):
+                wrong_unit.append(error)
+            elif units.sample_median(image.pixels) is not None:
+                plausible += 1
+            if plausible > len(wrong_unit) and max(shapes.values()) > 1:
                 break
-        if not shapes or (len(errors) > 2 * good and not self._is_native and len(errors) > 1):
-            raise errors[0]
+        if not shapes or len(wrong_unit) > 2 * plausible:
+            raise InputError((wrong_unit or unreadable)[0])
         return shapes.most_common(1)[0][0]
 
 

@@ -1,12 +1,12 @@
 """From pixels as programs store them to depthid's conventions: uint16 millimetres, 0 for nothing, not mirrored."""
 
+import math
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from depthid.domain.arrays import Bytes, Depth
-from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame
 from depthid.sources.formats.stack import Image, Pixels
 
@@ -16,39 +16,38 @@ ANY_RANGE_MM = (100, 20_000)  # and where that of any depth camera does
 _SAMPLES = 2000
 
 
-def check_type(image: Image) -> None:
-    if image.pixels.dtype.itemsize == 1:
-        raise InputError(
-            f"{image.origin}: is 8-bit, so it is a mask, a colour image or a picture of depth; "
-            "depth is 16-bit or floating point"
-        )
+def why_not_depth(image: Image) -> str | None:
+    if image.pixels.dtype.itemsize > 1:
+        return None
+    return f"{image.origin}: is 8-bit, so a mask, a colour image or a picture of depth; depth is 16-bit or float"
 
 
-def check_unit(image: Image, mm_per_unit: float, range_mm: tuple[int, int]) -> bool:
-    """Refuse depth that cannot be a room. False if the frame has no readings to judge by."""
-    step = max(1, int((image.pixels.size / _SAMPLES) ** 0.5))
-    sample = image.pixels[::step, ::step].astype(np.float64)
+def sample_median(pixels: Pixels) -> float | None:
+    """The median of a grid of readings, or None if it has none."""
+    step = max(1, math.isqrt(pixels.size // _SAMPLES))
+    sample = pixels[::step, ::step].astype(np.float64)
     readings = np.sort(sample[(sample > 0) & (sample < np.inf) & (sample != SATURATED)])
-    if not readings.size:
-        return False
-    median = float(readings[readings.size // 2])
-    if range_mm[0] <= median * mm_per_unit <= range_mm[1]:
-        return True
-    seen = f"{image.origin}: the median depth would be {median * mm_per_unit:,.6g} mm"
-    if median > KINECT_RANGE_MM[1] and image.pixels.max() == SATURATED:
-        raise InputError(
-            f"{seen}. It looks stretched to 65535 for display, so it is not metric, and no --depth-scale can mend "
-            "frames that were each stretched on their own"
-        )
+    return float(readings[readings.size // 2]) if readings.size else None
+
+
+def why_wrong_unit(image: Image, mm_per_unit: float, range_mm: tuple[int, int]) -> str | None:
+    """For depth that cannot be a room, a message with the flag that mends it."""
+    median = sample_median(image.pixels)
+    if median is None or range_mm[0] <= median * mm_per_unit <= range_mm[1]:
+        return None
     if median < 20:
         advice = "if it is in metres, give --depth-scale 1000"
     elif median < KINECT_RANGE_MM[0]:
         advice = "if it is in centimetres, give --depth-scale 10 (or 1, if it really is that near)"
     elif median <= KINECT_RANGE_MM[1]:
         advice = "it looks like millimetres already, so leave out --depth-scale"
+    elif image.pixels.max() == SATURATED:
+        advice = (
+            "it looks stretched to 65535 for display, and unless all frames share one --depth-scale it is not metric"
+        )
     else:
         advice = "give --depth-scale with the millimetres per stored unit, such as 0.1, 0.125 or 0.2"
-    raise InputError(f"{seen}; {advice}")
+    return f"{image.origin}: the median depth would be {median * mm_per_unit:,.6g} mm; {advice}"
 
 
 def to_millimetres(pixels: Pixels, mm_per_unit: float = 1) -> Depth:

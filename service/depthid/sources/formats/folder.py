@@ -10,7 +10,7 @@ from depthid.domain.frame import UnreadableFrame
 from depthid.sources.formats import names
 from depthid.sources.formats.files import SUFFIXES, open_file, readable_files
 from depthid.sources.formats.stack import Image, Stack, reading
-from depthid.sources.units import check_type
+from depthid.sources.units import why_not_depth
 
 
 def open_folder(folder: Path) -> Stack:
@@ -53,17 +53,17 @@ def _streams(folder: Path) -> dict[str, list[Path]]:
     return streams
 
 
-def _why_not_depth(files: list[Path]) -> InputError | None:
+def _why_no_frame(path: Path) -> str | None:
+    try:
+        return why_not_depth(_read_frame(path))
+    except InputError as error:
+        return str(error)
+
+
+def _why_no_frames(files: list[Path]) -> str | None:
     """Judge a stream by a few of its files, so that a bad frame or two does not disqualify it."""
-    errors = []
-    for path in files[:: max(1, len(files) // 5)]:
-        try:
-            check_type(_read_frame(path))
-        except InputError as error:
-            errors.append(error)
-        else:
-            return None
-    return errors[0]
+    samples = files[:: max(1, len(files) // 5)]
+    return _why_no_frame(samples[0]) if all(map(_why_no_frame, samples)) else None
 
 
 def _depth_frames(folder: Path, streams: dict[str, list[Path]]) -> list[Path]:
@@ -71,10 +71,10 @@ def _depth_frames(folder: Path, streams: dict[str, list[Path]]) -> list[Path]:
         raise InputError(f"{folder}: is empty of depth frames: it holds no {', '.join(SUFFIXES[1:])} files")
     if len(streams) == 1:
         return next(iter(streams.values()))
-    errors = {name: _why_not_depth(files) for name, files in streams.items()}
+    errors = {name: _why_no_frames(files) for name, files in streams.items()}
     chosen = [name for name in streams if not errors[name]]
     if not chosen:
-        raise InputError(str(errors[max(streams, key=lambda name: (names.says_depth(name), len(streams[name])))]))
+        raise InputError(errors[max(streams, key=lambda name: (names.says_depth(name), len(streams[name])))])
     chosen = names.prefer(chosen, names.may_be_depth, lambda name: "#" in name)
     longest = max(len(streams[name]) for name in chosen)
     chosen = names.prefer(chosen, lambda name: 2 * len(streams[name]) > longest, names.says_depth)
