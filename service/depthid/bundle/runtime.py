@@ -1,10 +1,17 @@
 """ONNX Runtime sessions that run where they were asked to, and never spin."""
 
+import contextlib
+import ctypes
+import io
+import logging
+import sys
 from typing import Literal
 
 import onnxruntime
 
 from depthid.domain.errors import InputError
+
+log = logging.getLogger(__name__)
 
 Provider = Literal["auto", "cpu", "cuda"]
 CPU = "CPUExecutionProvider"
@@ -16,10 +23,45 @@ def open_session(graph: bytes, provider: Provider = "cpu", threads: int = 1) -> 
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    wants_cuda = provider != "cpu" and CUDA in onnxruntime.get_available_providers()
-    session = onnxruntime.InferenceSession(graph, options, providers=[CUDA, CPU] if wants_cuda else [CPU])
+    if provider != "cpu":
+        try:
+            return _open_on_cuda(graph, options)
+        except _NoCuda as reason:
+            if provider == "cuda":
+                raise InputError(f"provider 'cuda' was asked for, but {reason}") from reason
+            log.log(logging.WARNING if has_nvidia_driver() else logging.DEBUG, "the CNN runs on the CPU: %s", reason)
+    return onnxruntime.InferenceSession(graph, options, providers=[CPU])
+
+
+def has_nvidia_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+class _NoCuda(Exception):
+    pass
+
+
+def _open_on_cuda(graph: bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+    # The GPU wheel lists CUDA on any machine, and complains at length when it is tried where there is none.
+    if not has_nvidia_driver():
+        raise _NoCuda("no NVIDIA driver is installed")
+    if CUDA not in onnxruntime.get_available_providers():
+        raise _NoCuda("this ONNX Runtime was built without CUDA; install onnxruntime-gpu")
+    # It prints its troubles, which would spoil `--json`.
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        onnxruntime.preload_dlls()
+        if "Failed to load" in printed.getvalue():
+            raise _NoCuda("CUDA's libraries are missing; install depthid[cuda]")
+        # The batch changes size from frame to frame, and the default would time every algorithm for each new size.
+        # TF32 would make embeddings differ from those of an API that enrols on a CPU.
+        settings = {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}
+        session = onnxruntime.InferenceSession(graph, options, providers=[(CUDA, settings), CPU])
+    if session.get_providers()[0] != CUDA:
+        raise _NoCuda("ONNX Runtime cannot use the GPU; run `depthid doctor`")
     # Without this, a CUDA failure in mid-run moves the session to the CPU without a word.
     session.disable_fallback()
-    if provider == "cuda" and session.get_providers()[0] != CUDA:
-        raise InputError("provider 'cuda' was asked for, but ONNX Runtime cannot use it; run `depthid doctor`")
     return session

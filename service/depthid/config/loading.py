@@ -12,7 +12,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from depthid.config.settings import Settings
+from depthid.config.settings import SENSOR_NAME_RULE, Settings
 from depthid.domain.errors import InputError
 
 PREFIX = "DEPTHID_"
@@ -145,5 +145,5 @@ def _explain(problem: ErrorDetails, entries: list[_Entry]) -> str:
     elif problem["type"] == "model_type":
         cause = f"this is a section, with the keys {', '.join(_names_under(key))}"
     elif "[key]" in problem["loc"]:
-        cause = "a sensor's name is up to 40 lower-case letters, digits, - and _"
+        cause = SENSOR_NAME_RULE
     return f"{origin}: {'.'.join(key)}: {cause}"

@@ -13,6 +13,7 @@ from depthid.domain.geometry import Floor
 Positive = Annotated[float, Field(gt=0)]
 # Lower case, because a name is also part of a URL, an MQTT topic and an environment variable.
 SensorName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
+SENSOR_NAME_RULE = "a sensor's name is up to 40 lower-case letters, digits, - and _"
 
 
 class SensorSettings(Section):
@@ -26,7 +27,7 @@ class SensorSettings(Section):
     max_people: int = Field(16, ge=1, le=64, description="People followed at once.")
     max_range_m: float = Field(4.5, gt=0, le=20, description="Distance beyond which people are not named.")
     loop: bool = Field(False, description="Play a recording again when it ends.")
-    fps: float | None = Field(None, gt=0, le=10_000, description="Frames a second of a recording without times.")
+    fps: float | None = Field(None, gt=0, le=1000, description="Frames a second of a recording without times.")
     intrinsics: tuple[Positive, Positive, float, float] | None = Field(
         None, description="A recording's fx, fy, cx, cy."
     )
@@ -49,6 +50,8 @@ class SensorSettings(Section):
 
 class IdentitySettings(Section):
     sensors: tuple[SensorName, ...] = Field((), description="The sensors that this worker serves. Empty means all.")
+    visitors: bool = Field(False, description="Give people who are not enrolled an anonymous id, held in memory.")
+    visitor_lifetime_s: Positive = Field(600, description="Time out of sight after which a visitor is forgotten.")
 
 
 class RedisSettings(Section):

@@ -1,0 +1,61 @@
+"""Which sensors a process runs, and how each is opened."""
+
+from dataclasses import astuple
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from depthid.config.settings import SENSOR_NAME_RULE, SensorName, SensorSettings, Settings
+from depthid.domain.errors import InputError
+from depthid.domain.geometry import Intrinsics
+from depthid.sources.live import KINECT, LiveSource, open_source
+from depthid.sources.options import KinectOptions, RecordingOptions
+from depthid.vision.options import ObserverOptions
+
+
+def choose_sensors(
+    settings: Settings, name: str | None, source: str | None, serial: str | None, loop: bool, options: RecordingOptions
+) -> Settings:
+    """Without flags, every configured sensor. With flags, the one sensor that they describe or amend."""
+    given = {"source": source, "serial": serial, "loop": loop, **_as_settings(options)}
+    flags = {key: value for key, value in given.items() if value is not None and value is not False}
+    configured = settings.sensors
+    if name is None:
+        if configured and not flags:
+            return settings
+        if len(configured) > 1:
+            raise InputError(f"say with --sensor which of {', '.join(configured)} these flags are for")
+        name = next(iter(configured), KINECT if source in (None, KINECT) else "recording")
+    elif configured and name not in configured and source is None and serial is None:
+        raise InputError(f"--sensor: {name!r} is not one of {', '.join(configured)}; a new sensor needs --source")
+    try:
+        TypeAdapter(SensorName).validate_python(name)
+    except ValidationError:
+        raise InputError(f"--sensor {name!r}: {SENSOR_NAME_RULE}") from None
+    sensor = configured.get(name, SensorSettings()).model_copy(update=flags)
+    return settings.model_copy(update={"sensors": {name: sensor}})
+
+
+def _as_settings(options: RecordingOptions) -> dict[str, Any]:
+    return {
+        "intrinsics": options.intrinsics and astuple(options.intrinsics),
+        "depth_scale": options.depth_scale,
+        "fps": options.fps,
+        "segmented": options.segmented,
+        "mirrored": options.mirrored,
+        "height_m": options.floor and options.floor.sensor_height_m,
+        "tilt_deg": options.floor and options.floor.tilt_deg,
+    }
+
+
+def open_sensor(sensor: SensorSettings) -> LiveSource:
+    intrinsics = Intrinsics(*sensor.intrinsics) if sensor.intrinsics else None
+    options = RecordingOptions(intrinsics, sensor.depth_scale, sensor.fps, sensor.segmented, sensor.mirrored)
+    kinect = KinectOptions(sensor.serial, sensor.driver, sensor.pipeline)
+    return open_source(sensor.source, options, loop=sensor.loop, kinect=kinect)
+
+
+def observer_options(sensor: SensorSettings) -> ObserverOptions:
+    return ObserverOptions(
+        segmented=sensor.segmented, floor=sensor.floor, max_people=sensor.max_people, max_range_m=sensor.max_range_m
+    )

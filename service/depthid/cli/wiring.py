@@ -1,0 +1,35 @@
+"""From settings to the things that they describe."""
+
+import os
+import socket
+from contextlib import suppress
+
+from depthid.bus import Bus, BusError
+from depthid.bus.local import LocalBus
+from depthid.config import Settings
+from depthid.domain.errors import InputError
+
+
+def open_bus(settings: Settings) -> Bus:
+    """Redis if a URL is set. Wrong settings are an error now; a Redis that is not there yet is waited for."""
+    redis = settings.redis
+    if redis.url is None:
+        return LocalBus()
+    from depthid.bus.remote import RedisBus
+
+    password = redis.password.get_secret_value() if redis.password else None
+    bus = RedisBus(redis.url.get_secret_value(), password=password, ca_certificate=redis.ca_certificate)
+    with suppress(BusError):
+        bus.check()
+    return bus
+
+
+def listen(host: str, port: int, flag: str) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise InputError(f"cannot listen on {host}:{port}: {cause}; see {flag}") from error
+    # Connections inherit this. Without it, an event can wait 40 ms for the one before to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
