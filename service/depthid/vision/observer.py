@@ -2,66 +2,156 @@
 
 import math
 import time
-from collections.abc import Container
-from dataclasses import replace
+from collections.abc import Container, Iterable
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from depthid.bundle.model import Bundle
+from depthid.domain.arrays import Floats
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
-from depthid.domain.observation import Observation, Patch, Sighting
+from depthid.domain.observation import Flaw, Observation, Patch, Sighting
 from depthid.vision.embedder import embed_patches
 from depthid.vision.options import ObserverOptions, Polygon
+from depthid.vision.schedule import Schedule
+from depthid.vision.segmenter import Segmenter, Segments
+from depthid.vision.track import Track
+from depthid.vision.tracker import Tracker
 
 __all__ = ["Observer", "ObserverOptions", "Polygon"]
 
+HUDDLE_M = 0.35  # someone who vanished this close to a body is probably part of it
+
 
 class Observer:
-    """Follows the people in one sensor's frames. Without a bundle it embeds nobody."""
+    """Follows the people in one sensor's frames, which must come in order. Without a bundle it embeds nobody."""
 
     def __init__(self, bundle: Bundle | None, options: ObserverOptions | None = None, first_track: int = 1) -> None:
         self._bundle = bundle
-        self._options = options or ObserverOptions()
-        self._track = first_track
-        self._due_s = -math.inf
-        self._mask = np.zeros((1, 1), np.bool_)
-        self.ignore: tuple[Polygon, ...] = self._options.ignore
-        self.floor: Floor | None = self._options.floor
-        self.timings_s: dict[str, float] = {}
-        self.over_limit = 0
-        self.knocks = 0
-        self.next_track = first_track + 1
+        self._options = options = options or ObserverOptions()
+        self._tracker = Tracker(options, first_track)
+        self._schedule = Schedule(options.rate_hz or (bundle.manifest.rate_hz if bundle else math.inf))
+        self._segmenter: Segmenter | None = None
+        self._segments: Segments | None = None
+        self.ignore: tuple[Polygon, ...] = options.ignore  # may be replaced between frames
+        self.timings_s: dict[str, float] = {}  # of the latest frame: segment, track and embed
+        self.knocks = 0  # times that the sensor was moved and the room learnt again
+
+    @property
+    def floor(self) -> Floor | None:
+        """As given or found. While it is None the sensor counts as level."""
+        return self._segmenter.floor if self._segmenter else self._options.floor
+
+    @property
+    def over_limit(self) -> int:
+        """People left out of the latest frame, because `max_people` others were nearer."""
+        return self._tracker.over_limit
+
+    @property
+    def next_track(self) -> int:
+        return self._tracker.next_track
 
     def label_image(self) -> NDArray[np.int64]:
-        """(H, W) track ids of the latest frame; 0 is nobody."""
-        return self._mask * np.int64(self._track)
+        """(H, W) track ids of the latest frame, in blocks of a few pixels; 0 is nobody."""
+        if self._segmenter is None or self._segments is None:
+            return np.zeros((1, 1), np.int64)
+        return self._segmenter.grid.to_frame(self._ids_by_label(self._segments).take(self._segments.labels))
 
     def observe(self, frame: Frame, patches_for: Container[int] | Literal["all"] = ()) -> Sighting:
+        """Everyone in a frame. Those who are flawless and due get an embedding and, if asked for, its patch."""
         started = time.perf_counter()
-        now_s = frame.captured_at_s
-        self._mask = frame.depth_mm > 0
-        if frame.body_index is not None:
-            self._mask &= frame.body_index > 0
-        rows, columns = np.nonzero(self._mask)
-        if rows.size < 100:
-            return Sighting(now_s, ())
-        x0, y0, x1, y1 = int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
-        range_m = float(np.median(frame.depth_mm[self._mask])) / 1000
-        lens = frame.intrinsics
-        position = (((x0 + x1) / 2 - lens.cx) * range_m / lens.fx, range_m)
-        seen = Observation(
-            self._track, (x0, y0, x1, y1), (int(columns[0]), y0), position, (y1 - y0) * range_m / lens.fy
+        segmenter = self._segmenter_for(frame)
+        self._segments = segments = segmenter.segment(frame, self._tracker.predict(frame.captured_at_s))
+        segmented = time.perf_counter()
+
+        batch = _Batch(self._bundle, segmenter, frame, segments)
+        max_range_m = self._options.max_range_m
+        self._tracker.update(
+            segments.bodies,
+            segmenter.grid,
+            lambda: batch.embed(label for label, body in enumerate(segments.bodies) if not body.flaws(max_range_m)),
+            all_people=self._options.segmented or frame.body_index is not None,
         )
-        rate_hz = self._options.rate_hz or (self._bundle.manifest.rate_hz if self._bundle else math.inf)
-        if now_s >= self._due_s - 1e-3:
-            self._due_s = now_s + 1 / rate_hz
-            crop = frame.depth_mm[y0:y1, x0:x1] * self._mask[y0:y1, x0:x1]
-            patch = Patch(now_s, crop, (x0, y0), lens, self.floor)
-            wanted = patches_for == "all" or self._track in patches_for
-            embedding = embed_patches(self._bundle, [patch])[0] if self._bundle else None
-            seen = replace(seen, embedding=embedding, patch=patch if wanted else None)
-        self.timings_s = {"embed": time.perf_counter() - started}
-        return Sighting(now_s, (seen,))
+        self.knocks += segmenter.learn(frame, (self._ids_by_label(segments) != 0).take(segments.labels))
+        tracked = time.perf_counter()
+
+        sighting = self._report(frame, segmenter, batch, patches_for)
+        ended = time.perf_counter()
+        self.timings_s = {"segment": segmented - started, "track": tracked - segmented, "embed": ended - tracked}
+        return sighting
+
+    def _segmenter_for(self, frame: Frame) -> Segmenter:
+        if self._segmenter is None or not self._segmenter.grid.fits(frame):
+            self._segmenter = Segmenter(frame, self._options)
+            self._tracker.clear()
+        if self.ignore != self._segmenter.grid.ignored:
+            self._segmenter.grid.ignore(self.ignore)
+        return self._segmenter
+
+    def _ids_by_label(self, segments: Segments) -> NDArray[np.int64]:
+        """With one more at the end, which is 0: the label of nobody is -1."""
+        ids = np.zeros(len(segments.bodies) + 1, np.int64)
+        for track in self._tracker.people:
+            if track.label is not None:
+                ids[track.label] = track.id
+        return ids
+
+    def _report(
+        self, frame: Frame, segmenter: Segmenter, batch: "_Batch", patches_for: Container[int] | Literal["all"]
+    ) -> Sighting:
+        people = {track.id: track for track in self._tracker.people if track.id is not None}
+        hidden = {number: track for number, track in people.items() if track.label is None}
+        labels = {number: track.label for number, track in sorted(people.items()) if track.label is not None}
+        flaws = {number: self._flaws(people[number], hidden.values()) for number in labels}
+        due = self._schedule.take_due(people, [number for number in labels if not flaws[number]], frame.captured_at_s)
+        embeddings = batch.embed(labels[number] for number in due)
+        observations = []
+        for number, label in labels.items():
+            body = people[number].body
+            embedding = embeddings.get(label) if number in due else None
+            if embedding is not None:
+                people[number].remember(embedding)
+            is_wanted = number in due and (isinstance(patches_for, str) or number in patches_for)
+            observations.append(
+                Observation(
+                    number,
+                    segmenter.grid.to_box(body.first_row, body.first_column, body.last_row, body.last_column),
+                    segmenter.grid.to_point(body.head_row, body.head_column),
+                    (body.x, body.y),
+                    body.top if segmenter.floor else body.top - body.bottom,
+                    flaws[number],
+                    embedding,
+                    batch.patch(label) if is_wanted else None,
+                )
+            )
+        return Sighting(frame.captured_at_s, tuple(observations), tuple(hidden))
+
+    def _flaws(self, track: Track, hidden: Iterable[Track]) -> tuple[Flaw, ...]:
+        body = track.body
+        flaws = body.flaws(self._options.max_range_m)
+        is_huddled = any(math.hypot(other.motion.x - body.x, other.motion.y - body.y) < HUDDLE_M for other in hidden)
+        return (*flaws, Flaw.MERGED) if is_huddled and Flaw.MERGED not in flaws else flaws
+
+
+class _Batch:
+    """The patches and embeddings of one frame, each made at most once."""
+
+    def __init__(self, bundle: Bundle | None, segmenter: Segmenter, frame: Frame, segments: Segments) -> None:
+        self._bundle, self._segmenter, self._frame, self._segments = bundle, segmenter, frame, segments
+        self._patches: dict[int, Patch] = {}
+        self._embeddings: dict[int, Floats] = {}
+
+    def patch(self, label: int) -> Patch:
+        if label not in self._patches:
+            self._patches[label] = self._segmenter.patch(self._frame, self._segments, label)
+        return self._patches[label]
+
+    def embed(self, labels: Iterable[int]) -> dict[int, Floats]:
+        """Every embedding so far by label, after one call for those of `labels` that are missing."""
+        missing = [label for label in labels if label not in self._embeddings]
+        if missing and self._bundle is not None:
+            embeddings = embed_patches(self._bundle, [self.patch(label) for label in missing])
+            self._embeddings.update(zip(missing, embeddings, strict=True))
+        return self._embeddings
