@@ -22,6 +22,7 @@ TRAINERS = {
 EVALUATIONS = {
     "gallery": "evaluation.gallery:run_gallery",
     "classifier": "evaluation.classifier:run_classifier",
+    "tracking": "evaluation.tracking:run_tracking",
     "table": "experiments.table:run_table",
     "sweep": "experiments.sweep:run_sweep",
     "unseen-clothes": "experiments.unseen_clothes:run_unseen_clothes",

@@ -1,13 +1,17 @@
 """The tracking trials: simulated scenes, each with a target."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Annotated
 
-from rich.table import Table
+import msgspec
 
 from depthid.bundle.model import Bundle
-from depthid_train.evaluation.tracking_scores import last_track_s, score_crowd, share_kept, watch
+from depthid.domain.errors import InputError
+from depthid_train.evaluation.report import Report
+from depthid_train.evaluation.tracking_scores import Step, last_track_s, score_crowd, share_kept, watch
+from depthid_train.job import Job
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.bodies import BodyModel
 from depthid_train.simulator.rooms import MOUNTINGS
@@ -19,90 +23,109 @@ MIN_IDF1 = 0.9
 MAX_LINGER_S = 10.0
 
 
+class TrackingRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    kind: str
+    seed: Annotated[int, msgspec.Meta(ge=0)]
+    rooms: Annotated[int, msgspec.Meta(ge=1)]
+    walk_s: Annotated[float, msgspec.Meta(ge=5, le=3600)]
+    stay_s: Annotated[float, msgspec.Meta(ge=1, le=86400)]
+    still_fps: Annotated[float, msgspec.Meta(ge=1, le=60)]
+    only: str
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    scene: str
     measure: str
-    value: float  # the mean of the rooms for IDF1, otherwise the worst
+    value: float
     target: str
-    passed: bool
-    detail: str = ""
-
-
-def evaluate_tracking(bundle: Bundle | None, *, quick: bool = False, seed: int = 0) -> list[Outcome]:
-    """Each trial in three rooms. `quick` takes one room, shorter scenes and fewer frames of the still ones."""
-    trials = Trials(BodyModel(), bundle, range(seed, seed + (1 if quick else 3)))
-    planned = list(_plan(trials, *((20, 60, 5) if quick else (40, 600, 30))))
-    outcomes = []
-    with progress_bar("tracking in simulated rooms", len(planned)) as advance:
-        for trial in planned:
-            outcomes.append(trial())
-            advance(outcomes[-1].scene)
-    return outcomes
-
-
-def tracking_table(outcomes: list[Outcome]) -> Table:
-    table = Table("Scene", "Measure", "Result", "Target", "Met", "", title="Tracking, simulated", box=None)
-    for row in outcomes:
-        table.add_row(row.scene, row.measure, f"{row.value:.3f}", row.target, "yes" if row.passed else "NO", row.detail)
-    return table
+    is_met: bool
+    by_room: list[float]
+    id_switches: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Trials:
-    model: BodyModel
-    bundle: Bundle | None
-    seeds: range  # one room each
+class Trial:
+    name: str
+    judge: Callable[[Sequence[Iterator[Step]]], Outcome]
+    stage: Callable[[Scenarios], Scene]
+    mounting: str = "wall"
+    fps: float = 30
 
-    def crowd(self, name: str, make: Callable[[Scenarios], Scene], mounting: str = "wall", fps: float = 30) -> Outcome:
-        scores = [score_crowd(watch(scene, self.bundle, fps)) for scene in self._scenes(make, mounting)]
-        idf1 = sum(score.idf1 for score in scores) / len(scores)
-        detail = f"{sum(score.switches for score in scores)} id switches, worst {min(s.idf1 for s in scores):.2f}"
-        return Outcome(name, "IDF1", idf1, f">= {MIN_IDF1}", idf1 >= MIN_IDF1, detail)
-
-    def staying(
-        self, name: str, make: Callable[[Scenarios], Scene], mounting: str = "wall", fps: float = 30
-    ) -> Outcome:
-        """One person must keep one track, from before they settle to the end."""
-        scenes = self._scenes(make, mounting)
-        share = min(share_kept(watch(scene, self.bundle, fps), ARRIVES_AT_S) for scene in scenes)
-        return Outcome(name, "share kept", share, "1", share == 1)
-
-    def leaving(
-        self, name: str, make: Callable[[Scenarios], Scene], mounting: str = "wall", fps: float = 30
-    ) -> Outcome:
-        """No track may linger once the person has turned to go. Their own takes some 5 s to leave and end."""
-        scenes = self._scenes(make, mounting)
-        linger_s = max(last_track_s(watch(scene, self.bundle, fps)) for scene in scenes) - LEAVES_AT_S
-        return Outcome(name, "last track, s", linger_s, f"<= {MAX_LINGER_S:g}", linger_s <= MAX_LINGER_S)
-
-    def _scenes(self, make: Callable[[Scenarios], Scene], mounting: str) -> Iterator[Scene]:
-        return (make(Scenarios(self.model, mounting, seed)) for seed in self.seeds)
+    def run(self, model: BodyModel, bundle: Bundle | None, seeds: Sequence[int]) -> Outcome:
+        scenes = (self.stage(Scenarios(model, self.mounting, seed)) for seed in seeds)
+        return self.judge([watch(scene, bundle, self.fps) for scene in scenes])
 
 
-def _plan(trials: Trials, walk_s: float, stay_s: float, still_fps: float) -> Iterator[Callable[[], Outcome]]:
+def run_tracking(job: Job) -> Report:
+    recipe = job.recipe(TrackingRecipe)
+    trials = [trial for trial in plan(recipe.walk_s, recipe.stay_s, recipe.still_fps) if recipe.only in trial.name]
+    if not trials:
+        raise InputError(f"recipe {job.name}: no trial has {recipe.only!r} in its name")
+    model, bundle, outcomes = BodyModel(), Bundle(job.model, threads=job.threads), {}
+    with progress_bar("tracking", len(trials)) as advance:
+        for trial in trials:
+            outcomes[trial.name] = trial.run(model, bundle, range(recipe.seed, recipe.seed + recipe.rooms))
+            advance(trial.name)
+    conditions = {
+        "data": f"simulated, {recipe.rooms} room(s) a trial from seed {recipe.seed}",
+        "crowds": f"{recipe.walk_s:g} s at 30 frames a second",
+        "seated and fallen": f"{recipe.stay_s:g} s at {recipe.still_fps:g} frames a second",
+    }
+    rows = [_row(name, outcome) for name, outcome in outcomes.items()]
+    return Report("Tracking in simulated rooms", conditions, rows, {"trials": outcomes})
+
+
+def plan(walk_s: float, stay_s: float, still_fps: float) -> Iterator[Trial]:
     six = partial(Scenarios.walkers, count=6, seconds=walk_s)
     for mounting in MOUNTINGS:
-        yield partial(trials.crowd, f"six walkers, {mounting}", six, mounting)
-    yield partial(trials.crowd, "six walkers, 5 frames a second", six, fps=5)
-    yield partial(trials.crowd, "six walkers from the first frame", partial(six, from_the_start=True))
-    yield partial(trials.crowd, "six walkers, second Kinect", lambda room: replace(six(room), ripple_mm=30))
-    yield partial(
-        trials.crowd, "six walkers, structured light", lambda room: replace(six(room), sensor=STRUCTURED_LIGHT)
-    )
+        yield Trial(f"six walkers, {mounting}", _crowd, six, mounting)
+    yield Trial("six walkers, 5 frames a second", _crowd, six, fps=5)
+    yield Trial("six walkers from the first frame", _crowd, partial(six, from_the_start=True))
+    yield Trial("six walkers, second Kinect", _crowd, lambda room: replace(six(room), ripple_mm=30))
+    yield Trial("six walkers, structured light", _crowd, lambda room: replace(six(room), sensor=STRUCTURED_LIGHT))
+    yield Trial("two walkers, knocked sensor", _crowd, lambda room: room.knocked(2, walk_s))
 
-    staying = partial(trials.staying, fps=still_fps)
-    yield partial(staying, "seated", lambda room: room.seated(stay_s))
-    yield partial(staying, "fallen", lambda room: room.fallen(stay_s))
-    briefly_s = min(stay_s, 120)
-    yield partial(staying, "fallen, overhead", lambda room: room.fallen(briefly_s), "overhead")
-    yield partial(staying, "seated from the first frame", lambda room: room.seated(briefly_s, from_the_start=True))
-    yield partial(staying, "standing still", lambda room: room.standing(briefly_s))
-    yield partial(staying, "in a wheelchair", lambda room: room.in_wheelchair(briefly_s))
-    yield partial(staying, "with a walking frame", lambda room: room.with_frame(briefly_s))
+    alone, briefly_s = partial(Trial, fps=still_fps), min(stay_s, 120)
+    yield alone("seated", _staying, lambda room: room.seated(stay_s))
+    yield alone("fallen", _staying, lambda room: room.fallen(stay_s))
+    yield alone("fallen, overhead", _staying, lambda room: room.fallen(briefly_s), "overhead")
+    yield alone("seated from the first frame", _staying, lambda room: room.seated(briefly_s, from_the_start=True))
+    yield alone("standing still", _staying, lambda room: room.standing(briefly_s))
+    yield alone("in a wheelchair", _staying, lambda room: room.in_wheelchair(briefly_s))
+    yield alone("with a walking frame", _staying, lambda room: room.with_frame(briefly_s))
 
-    leaving = partial(trials.leaving, fps=max(still_fps, 15))
     for what in MOVABLE:
-        yield partial(leaving, f"moved {what}", partial(Scenarios.moved, what=what))
-    yield partial(leaving, "opened door", Scenarios.door_opened)
-    yield partial(leaving, "got out of a wheelchair", lambda room: room.in_wheelchair(30, gets_up=True))
+        yield alone(f"moved {what}", _leaving, partial(Scenarios.moved, what=what))
+    yield alone("opened door", _leaving, Scenarios.door_opened)
+    yield alone("got out of a wheelchair", _leaving, lambda room: room.in_wheelchair(30, gets_up=True))
+
+
+def _crowd(rooms: Sequence[Iterator[Step]]) -> Outcome:
+    scores = [score_crowd(steps) for steps in rooms]
+    idf1s = [score.idf1 for score in scores]
+    mean = sum(idf1s) / len(idf1s)
+    return Outcome("mean IDF1", mean, f">= {MIN_IDF1}", mean >= MIN_IDF1, idf1s, sum(s.switches for s in scores))
+
+
+def _staying(rooms: Sequence[Iterator[Step]]) -> Outcome:
+    """One person must keep one track, from before they settle to the end."""
+    shares = [share_kept(steps, ARRIVES_AT_S) for steps in rooms]
+    return Outcome("least share kept", min(shares), "1", min(shares) == 1, shares)
+
+
+def _leaving(rooms: Sequence[Iterator[Step]]) -> Outcome:
+    """No track may linger once the person has turned to go. Their own takes some seconds to leave and end."""
+    lingers_s = [last_track_s(steps) - LEAVES_AT_S for steps in rooms]
+    return Outcome("last track, s", max(lingers_s), f"<= {MAX_LINGER_S:g}", max(lingers_s) <= MAX_LINGER_S, lingers_s)
+
+
+def _row(name: str, outcome: Outcome) -> dict[str, str]:
+    return {
+        "Trial": name,
+        "Measure": outcome.measure,
+        "Result": f"{outcome.value:.4g}",
+        "Target": outcome.target,
+        "Met": "yes" if outcome.is_met else "NO",
+        "By room": " ".join(f"{value:.3g}" for value in outcome.by_room),
+        "Id switches": "" if outcome.id_switches is None else str(outcome.id_switches),
+    }
