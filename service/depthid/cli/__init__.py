@@ -11,6 +11,7 @@ from depthid.domain.errors import InputError
 
 # Name to "module:attribute" in this package, in the order of `--help`. The attribute is a function or a `typer.Typer`.
 COMMANDS = {
+    "demo": "demo:demo",
     "serve": "serve:serve",
     "enroll": "enroll:enroll",
     "identify": "identify:identify",
