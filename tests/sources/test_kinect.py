@@ -3,7 +3,6 @@
 import contextlib
 import os
 import signal
-import time
 
 import numpy as np
 import psutil
@@ -17,6 +16,7 @@ from depthid.sources.kinect.watchdog import Kinect, Patience
 from depthid.sources.options import KinectOptions
 from depthid.sources.timeline import BREAK_S
 from tests.sources.kinect_double import SERIAL
+from tests.support.servers import wait_for
 
 BRISK = Patience(first_frame_s=1, stall_s=1, retry_s=0.05, max_retry_s=0.05)
 
@@ -28,13 +28,6 @@ def open_kinect(monkeypatch):
         yield lambda patience=BRISK, backlog=100, **options: stack.enter_context(
             contextlib.closing(Kinect(KinectOptions(**options), backlog=backlog, patience=patience))
         )
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def wait_for_fault(kinect, words):

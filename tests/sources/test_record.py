@@ -11,7 +11,8 @@ from depthid.domain.geometry import Intrinsics
 from depthid.sources.kinect import watchdog
 from depthid.sources.recording import open_recording
 from tests.sources.samples import CAMERA, depthid, room, save_frames
-from tests.sources.test_kinect import BRISK, wait_for
+from tests.sources.test_kinect import BRISK
+from tests.support.servers import wait_for
 
 
 def test_a_configured_sensor_is_recorded_with_its_times_and_camera(freenect, tmp_path):

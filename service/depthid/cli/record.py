@@ -73,9 +73,12 @@ def _stop_on_signal(stop: threading.Event) -> Generator[None]:
 
 
 def _kinect_options(config: Path | None, name: str | None, serial: str | None) -> KinectOptions:
+    from depthid.cli.logs import configure_logs
     from depthid.config import SensorSettings, load_settings
 
-    sensors = load_settings(config).sensors
+    settings = load_settings(config)
+    configure_logs(settings.log)
+    sensors = settings.sensors
     if name is not None and name not in sensors:
         raise InputError(f"no sensor named {name!r} is configured; there are: {', '.join(sensors) or 'none'}")
     if name is None and len(sensors) == 1:
