@@ -4,6 +4,7 @@ import json
 import secrets
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import typer
@@ -12,6 +13,9 @@ from depthid.cli.options import ModelOption
 from depthid.cli.progress import show_progress
 from depthid.cli.serve import HostOption, PortOption
 
+if TYPE_CHECKING:
+    from depthid.bundle.model import Bundle
+
 ASSETS = Path(__file__).parents[1] / "assets" / "demo"
 
 
@@ -19,25 +23,36 @@ def demo(host: HostOption = None, port: PortOption = None, model: ModelOption = 
     """Run the whole service on a simulated room. It needs no sensor, and keeps nothing."""
     from depthid.cli.process import running
     from depthid.config import Settings, load_settings
-    from depthid.enrolment.recordings import enrol_recordings
-    from depthid.sources.recording import open_recording
 
-    index = json.loads((ASSETS / "index.json").read_bytes())
     site = load_settings(flags={"api.host": host, "api.port": port, "model": model})
+    # Simulated people must never reach a real site's database, Redis or MQTT broker.
+    harmless = site.model_dump(include={"api", "model", "provider", "threads", "log"})
     token = site.token.get_secret_value() if site.token else secrets.token_urlsafe(24)
+    sensors = {"simulated": {"source": str(demo_scene()), "loop": True}}
     with tempfile.TemporaryDirectory(prefix="depthid-demo-", ignore_cleanup_errors=True) as data:
-        # Simulated people must never reach a real site's database, Redis or MQTT broker.
-        harmless = site.model_dump(include={"api", "model", "provider", "threads", "log"})
-        sensors = {"simulated": {"source": str(ASSETS / index["scene"]), "loop": True}}
         settings = Settings.model_validate(harmless | {"data": data, "token": token, "sensors": sensors})
         with running(settings) as process:
             sources = process.open_sensors()
-            typer.echo(f"Enrolling {', '.join(index['people'])} from simulated recordings...")
-            for name, files in index["people"].items():
-                recordings = [open_recording(ASSETS / file) for file in files]
-                enrol_recordings(settings.data, process.bundle, name, recordings, (), show_progress)
+            typer.echo(f"Enrolling {', '.join(_index()['people'])}. The very first start takes longer.")
+            enrol_demo_people(settings.data, process.bundle)
             address = process.start_api(simulated=True)
             process.start_identity()
             process.start_capture(sources)
             typer.echo("The room and its people are simulated; everything else is the real service. Ctrl-C stops it.")
             typer.echo(f"Dashboard: {address}/#token={quote(token, safe='')}")
+
+
+def demo_scene() -> Path:
+    return ASSETS / str(_index()["scene"])
+
+
+def enrol_demo_people(data: Path, bundle: "Bundle") -> None:
+    from depthid.enrolment.recordings import enrol_recordings
+    from depthid.sources.recording import open_recording
+
+    for name, files in _index()["people"].items():
+        enrol_recordings(data, bundle, name, [open_recording(ASSETS / file) for file in files], (), show_progress)
+
+
+def _index() -> Any:
+    return json.loads((ASSETS / "index.json").read_bytes())
