@@ -30,8 +30,8 @@ def export_bundle(frame_net: nn.Module, head: nn.Module, manifest: Manifest, ima
     with tempfile.TemporaryDirectory() as scratch, torch.no_grad():
         draft = Path(scratch)
         windows = windows_of(frame_net(torch.from_numpy(images)), manifest.window)
-        _write_graph(frame_net, torch.from_numpy(images[:1]), "image", ["embedding"], draft / FRAME_GRAPH)
-        _write_graph(head, windows[:1], "window", ["state", "attention"], draft / TEMPORAL_GRAPH)
+        write_graph(frame_net, torch.from_numpy(images[:1]), "image", ["embedding"], draft / FRAME_GRAPH)
+        write_graph(head, windows[:1], "window", ["state", "attention"], draft / TEMPORAL_GRAPH)
         # Half precision is ample as a start for fine-tuning, and keeps the bundle small.
         weights = {k: v.half() if v.is_floating_point() else v for k, v in networks.state_dict().items()}
         save_file({name: tensor.contiguous() for name, tensor in weights.items()}, draft / WEIGHTS_FILE)
@@ -42,7 +42,7 @@ def export_bundle(frame_net: nn.Module, head: nn.Module, manifest: Manifest, ima
             shutil.copyfile(file, folder / file.name)
 
 
-def _write_graph(network: nn.Module, example: Tensor, input_name: str, output_names: list[str], path: Path) -> None:
+def write_graph(network: nn.Module, example: Tensor, input_name: str, output_names: list[str], path: Path) -> None:
     with warnings.catch_warnings():
         # The tracing exporter warns of its age and of LSTM batch sizes; the parity check covers what matters.
         warnings.simplefilter("ignore")
