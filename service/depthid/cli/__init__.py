@@ -1,6 +1,7 @@
 """The `depthid` command: its table of subcommands, and what a user's mistake looks like."""
 
 import importlib
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated
@@ -15,6 +16,7 @@ COMMANDS = {
     "serve": "serve:serve",
     "enroll": "enroll:enroll",
     "identify": "identify:identify",
+    "calibrate": "calibrate:calibrate",
     "inspect": "inspect:inspect",
     "record": "record:record",
     "doctor": "doctor:doctor",
@@ -58,6 +60,8 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Always ends in `SystemExit`, with status 2 for bad input."""
+    # BLAS threads spin between small products. This takes effect only because numpy has not been imported yet.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = list(sys.argv[1:] if argv is None else argv)
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:

@@ -73,7 +73,8 @@ def estimate_threshold(
     if len(testable) < MIN_PEOPLE:
         raise InputError(f"calibration needs at least {MIN_PEOPLE} people with usable samples, not {len(testable)}")
     everyone = [_enrolled(person_id, own) for person_id, own in by_person.items()]
-    peaks, own_passes = [], []
+    peaks: list[Floats] = []  # for each person, the highest score in each of their passes as a stranger
+    own_passes: list[_OwnPass] = []
     for person_id, own in by_person.items():
         if person_id in testable:
             others = tuple(person for person in everyone if person.person_id != person_id)

@@ -36,8 +36,8 @@ def clean_name(typed: str) -> str:
     return name
 
 
-def _key(name: str) -> str:
-    # Unicode's canonical caseless match: folding can undo a normal form, so it is applied on both sides.
+def name_key(name: str) -> str:
+    """Equal for names that count as one. This is Unicode's canonical caseless match."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", clean_name(name)).casefold())
 
 
@@ -56,14 +56,14 @@ def get_person(connection: Connection, person_id: str) -> Person | None:
 
 def find_person(connection: Connection, name: str) -> Person | None:
     """By name, in any case or Unicode form."""
-    rows = connection.execute(f"{_SELECT} WHERE name_key = ?", (_key(name),)).fetchall()
+    rows = connection.execute(f"{_SELECT} WHERE name_key = ?", (name_key(name),)).fetchall()
     return Person(*rows[0]) if rows else None
 
 
 def add_person(connection: Connection, name: str, now_s: float) -> Person:
     _refuse_taken(connection, name, by_other_than=None)
     person = Person(secrets.token_hex(8), clean_name(name), now_s)
-    connection.execute("INSERT INTO people VALUES (?, ?, ?, ?)", (person.person_id, person.name, _key(name), now_s))
+    connection.execute("INSERT INTO people VALUES (?, ?, ?, ?)", (person.person_id, person.name, name_key(name), now_s))
     return person
 
 
@@ -71,7 +71,7 @@ def rename_person(connection: Connection, person_id: str, name: str) -> Person |
     """The person under their new name, or None if there is nobody with this id."""
     _refuse_taken(connection, name, by_other_than=person_id)
     connection.execute(
-        "UPDATE people SET name = ?, name_key = ? WHERE person_id = ?", (clean_name(name), _key(name), person_id)
+        "UPDATE people SET name = ?, name_key = ? WHERE person_id = ?", (clean_name(name), name_key(name), person_id)
     )
     return get_person(connection, person_id)
 
