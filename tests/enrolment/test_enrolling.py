@@ -8,6 +8,7 @@ from depthid.domain.observation import Flaw
 from depthid.enrolment import enrol, load_gallery
 from depthid.recognition.advice import Concern
 from depthid.recognition.sample import Sample
+from depthid.store.audit import read_audit
 from depthid.store.database import StorageError
 from depthid.store.people import list_people
 from tests.support.figures import ADA, BO, Figure, patches_of, stand, walk
@@ -38,6 +39,15 @@ def test_an_enrolled_name_gains_samples_and_is_judged_on_all_of_them(database, b
     assert "towards" not in first.warnings[1].message
     second = enrol(database, bundle, "ADA", [AWAY, TOWARDS])
     assert (second.person, second.created, second.duplicates, second.warnings) == (first.person, False, 1, ())
+
+
+def test_each_addition_is_audited(database, bundle):
+    for actor in ("first", "repeat"):
+        enrol(database, bundle, "ada", [TOWARDS], actor=actor)
+    with database.read() as connection:
+        assert [(entry.actor, entry.action, entry.person) for entry in read_audit(connection)] == [
+            ("first", "person.enrol", "ada")
+        ]
 
 
 def test_a_look_alike_is_named(database, bundle):

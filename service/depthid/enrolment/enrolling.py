@@ -14,7 +14,7 @@ from depthid.recognition.advice import Advice, find_look_alikes, judge_coverage,
 from depthid.recognition.coverage import measure_coverage
 from depthid.recognition.sample import Sample, embed_sample
 from depthid.recognition.scoring import Scorer
-from depthid.store import people
+from depthid.store import audit, people
 from depthid.store.database import Database
 from depthid.store.samples import (
     DamagedSampleError,
@@ -39,9 +39,14 @@ class Enrolment:
 
 
 def enrol(
-    database: Database, bundle: Bundle, name: str, samples: Sequence[Sample], progress: Progress = unwatched
+    database: Database,
+    bundle: Bundle,
+    name: str,
+    samples: Sequence[Sample],
+    progress: Progress = unwatched,
+    actor: str = audit.LOCAL,
 ) -> Enrolment:
-    """Keep all of the samples under this name, or none of them."""
+    """Keep all of the samples under this name, or none of them. The audit trail says that `actor` did it."""
     name = people.clean_name(name)
     samples = [sample for sample in samples if sample.patches]
     if not samples:
@@ -61,6 +66,8 @@ def enrol(
             if sample_id is not None:
                 save_templates(connection, sample_id, bundle.id, states.templates())
                 added[sample_id] = sample
+        if added:
+            audit.record(connection, actor, "person.enrol", person.person_id, f"samples {', '.join(map(str, added))}")
         names = people.names_by_id(connection)
 
     others = replace(gallery, people=tuple(other for other in gallery.people if other.person_id != person.person_id))
