@@ -69,7 +69,7 @@ def _check_sensors(settings: Settings) -> Iterator[Finding]:
 
 def _check_model(settings: Settings) -> Iterator[Finding]:
     from depthid.bundle.model import Bundle
-    from depthid.bundle.runtime import CUDA
+    from depthid.bundle.runtime import CUDA, has_nvidia_driver
 
     try:
         bundle = Bundle(settings.model, provider=settings.provider)
@@ -79,10 +79,10 @@ def _check_model(settings: Settings) -> Iterator[Finding]:
     yield Finding("bundle", "ok", f"{bundle.id} in {bundle.folder}")
     try:
         provider = bundle.provider
-    except InputError:
-        yield Finding("provider", "failed", "ONNX Runtime cannot use CUDA", _CUDA_REMEDY)
+    except InputError as error:
+        yield Finding("provider", "failed", str(error).partition(";")[0], _CUDA_REMEDY)
         return
-    if settings.provider == "auto" and provider != CUDA and shutil.which("nvidia-smi"):
+    if settings.provider == "auto" and provider != CUDA and has_nvidia_driver():
         yield Finding("provider", "warning", f"{provider}, although this PC has an NVIDIA driver", _CUDA_REMEDY)
     else:
         yield Finding("provider", "ok", provider)
