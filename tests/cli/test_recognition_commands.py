@@ -110,12 +110,16 @@ def test_an_empty_gallery_is_no_error_and_nothing_is_created(depthid, files, dat
     assert not data.exists()
 
 
-def test_each_recording_is_processed_on_its_own(depthid, files):
+def test_each_recording_is_processed_on_its_own(depthid, files, tmp_path):
     depthid("enroll", "ada", files.ada)
-    printed = depthid("identify", files.ada, "missing.mat", files.bo, files.ada, "--summary", "--json", status=2)
+    content, fails_late = files.bo.read_bytes(), tmp_path / "late.npz"
+    fails_late.write_bytes(content[:-3000] + bytes(50) + content[-2950:])
+    recordings = files.ada, "missing.mat", files.bo, fails_late, files.ada
+    printed = depthid("identify", *recordings, "--summary", "--json", status=2)
     first, other, again = lines(printed)
     assert (first, first["person"], other["person"]) == (again, "ada", None)
     assert "missing.mat" in printed.err
+    assert "late.npz: is truncated or damaged" in printed.err
 
 
 def test_a_bad_frame_gets_a_line_with_its_error(depthid, tmp_path):

@@ -134,6 +134,23 @@ def test_one_bad_frame_is_reported_and_the_rest_keep_their_times(tmp_path, spoil
     assert [frame.captured_at_s for frame in frames] == [time for time in range(5) if time != position]
 
 
+@pytest.mark.parametrize("stacked", [True, False], ids=["one dataset", "a dataset per frame"])
+def test_a_damaged_frame_inside_a_file_is_reported_and_skipped(tmp_path, stacked):
+    path = tmp_path / "a.h5"
+    with h5py.File(path, "w") as file:
+        if stacked:
+            chunk = file.create_dataset("d", data=room(), chunks=(1, 24, 32), compression="gzip").id.get_chunk_info(1)
+        else:
+            datasets = [file.create_dataset(f"d{n}", data=frame, compression="gzip") for n, frame in enumerate(room())]
+            chunk = datasets[1].id.get_chunk_info(0)
+    with path.open("r+b") as file:
+        file.seek(chunk.byte_offset)
+        file.write(bytes(chunk.size))
+    first, bad, last = read(path)
+    assert bad.error.startswith(f"{path}, frame 1: ")
+    assert np.array_equal([first.depth_mm, last.depth_mm], room()[::2])
+
+
 PERSON = np.zeros((3, 24, 32), bool)
 PERSON[:, 5:20, 10:14] = True
 MASK = PERSON.astype(np.uint8)

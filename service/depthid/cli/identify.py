@@ -54,25 +54,24 @@ def identify(
     if not gallery.people and not as_json:
         typer.echo(f"Nobody is enrolled in {settings.data}, so everyone will be unknown.", err=True)
 
+    def report(given: str, video: Video | None) -> Iterator[str]:
+        replay = Replay(bundle, gallery, names, observer_options(options), summary)
+        # Lines that stream to the terminal show progress themselves, and a bar would break them up.
+        results = _play(open_recording(given, options), replay, video, watched=summary or not sys.stdout.isatty())
+        if not summary:
+            return _json_lines(given, results) if as_json else _changes(given, results)
+        deque(results, maxlen=0)
+        return _json_lines(given, replay.summaries()) if as_json else _table(given, replay.summaries())
+
     failed = False
     with closing(Video(video_path)) if video_path else nullcontext() as video:
         for given in recordings:
             try:
-                recording = open_recording(given, options)
+                for line in report(given, video):
+                    typer.echo(line)
             except InputError as error:
                 typer.echo(f"Error: {error}", err=True)
                 failed = True
-                continue
-            replay = Replay(bundle, gallery, names, observer_options(options), summary)
-            # Lines that stream to the terminal show progress themselves, and a bar would break them up.
-            results = _play(recording, replay, video, watched=summary or not sys.stdout.isatty())
-            if summary:
-                deque(results, maxlen=0)
-                lines = _json_lines(given, replay.summaries()) if as_json else _table(given, replay.summaries())
-            else:
-                lines = _json_lines(given, results) if as_json else _changes(given, results)
-            for line in lines:
-                typer.echo(line)
     if failed:
         raise typer.Exit(2)
 

@@ -4,7 +4,10 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from depthid.domain.errors import InputError
+from depthid.domain.frame import UnreadableFrame
 from depthid.sources.formats import names
 from depthid.sources.formats.containers import CONTAINERS, Variable
 from depthid.sources.formats.stack import KINECT_SHAPES, Image, Pixels, Stack, check_size, reading
@@ -33,12 +36,15 @@ def open_arrays(path: Path, inside: str = "") -> Stack:
         if variable.shape == depth.shape
     ]
 
-    def images() -> Iterator[Image]:
+    def images() -> Iterator[Image | UnreadableFrame]:
         with reading(path):
-            masks: Iterator[Pixels | None] = bodies[0].slices(axis) if bodies else itertools.repeat(None)
+            masks: Iterator[Pixels | OSError | None] = bodies[0].slices(axis) if bodies else itertools.repeat(None)
             for index, (pixels, mask) in enumerate(zip(depth.slices(axis), masks, strict=False)):
                 origin = f"{path}, frame {index}" if count > 1 else str(path)
-                yield Image(origin, pixels.reshape(shape), None if mask is None else mask.reshape(shape))
+                if isinstance(pixels, OSError) or isinstance(mask, OSError):
+                    yield UnreadableFrame(f"{origin}: is damaged")
+                else:
+                    yield Image(origin, pixels.reshape(shape), None if mask is None else mask.reshape(shape))
 
     return Stack(count, images)
 
@@ -66,10 +72,16 @@ def _frame_per_array(path: Path, variables: list[Variable]) -> Stack:
     for variable in variables:
         check_size(path, *variable.shape)
 
-    def images() -> Iterator[Image]:
-        with reading(path):
-            for index, variable in enumerate(variables):
-                yield Image(f"{path}, frame {index}", next(variable.slices(None)))
+    def images() -> Iterator[Image | UnreadableFrame]:
+        for index, variable in enumerate(variables):
+            origin = f"{path}, frame {index}"
+            try:
+                with reading(origin):
+                    pixels = np.asarray(next(variable.slices(None)))
+            except InputError as error:
+                yield UnreadableFrame(str(error))
+            else:
+                yield Image(origin, pixels)
 
     return Stack(len(variables), images)
 

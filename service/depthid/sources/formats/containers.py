@@ -26,7 +26,8 @@ _HDF5_BLOCK_BYTES = 128 << 20
 class Variable:
     shape: tuple[int, ...]  # as the program that wrote it saw it
     dtype: np.dtype[Any]
-    slices: Callable[[int | None], Iterator[Pixels]]  # along one axis; None gives the whole array, once
+    # Along one axis; None gives the whole array, once. An error stands in for a damaged slice that can be stepped over.
+    slices: Callable[[int | None], Iterator[Pixels | OSError]]
 
 
 def _split(array: Pixels, axis: int | None) -> Iterator[Pixels]:
@@ -113,7 +114,7 @@ def hdf5_variables(path: Path) -> dict[str, Variable]:
     return variables
 
 
-def _hdf5_slices(path: Path, name: str, reverse: bool, axis: int | None) -> Iterator[Pixels]:
+def _hdf5_slices(path: Path, name: str, reverse: bool, axis: int | None) -> Iterator[Pixels | OSError]:
     import h5py
 
     with h5py.File(path, locking=False) as file:
@@ -130,8 +131,12 @@ def _hdf5_slices(path: Path, name: str, reverse: bool, axis: int | None) -> Iter
         step = dataset.chunks[axis] if dataset.chunks else 1
         step = max(1, min(step, _HDF5_BLOCK_BYTES * dataset.shape[axis] // dataset.nbytes))
         for start in range(0, dataset.shape[axis], step):
-            block = dataset[(slice(None),) * axis + (slice(start, start + step),)]
-            yield from (frame.T if reverse else frame for frame in _split(block, axis))
+            try:
+                block = dataset[(slice(None),) * axis + (slice(start, start + step),)]
+            except OSError as error:
+                yield from [error] * min(step, dataset.shape[axis] - start)
+            else:
+                yield from (frame.T if reverse else frame for frame in _split(block, axis))
 
 
 CONTAINERS = {

@@ -1,6 +1,7 @@
 """A recording that is one file, and the body index that may lie beside it."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,21 +34,18 @@ def open_file(path: Path) -> Stack:
         return _READERS[suffix](path)
 
 
-def readable_files(folder: Path) -> list[Path]:
-    """The files that have a reader, less hidden ones such as macOS's `._` twins."""
-    with reading(folder):
-        paths = [path for path in folder.iterdir() if path.suffix.lower() in _READERS and path.name[0] != "."]
-        return sorted(filter(Path.is_file, paths))
+def readable_files(folder: Path, wanted: Callable[[str], bool] = bool) -> list[Path]:
+    """The files that have a reader and a `wanted` name, less hidden ones such as macOS's `._` twins."""
+    with reading(folder), os.scandir(folder) as entries:
+        paths = [Path(entry) for entry in entries if wanted(entry.name) and entry.name[0] != "." and entry.is_file()]
+    return sorted(path for path in paths if path.suffix.lower() in _READERS)
 
 
 def open_with_body_index(path: Path) -> Stack:
     """`walk_depth.npy` takes its body index from `walk_mask.npy`, `walk.body_index.npy` and the like."""
     depth = open_file(path)
-    beside = [
-        other
-        for other in readable_files(path.parent)
-        if names.says_body_index(other.stem) and names.subject(other.stem) == names.subject(path.stem)
-    ]
+    masks = readable_files(path.parent, names.says_body_index)
+    beside = [other for other in masks if names.subject(other.stem) == names.subject(path.stem)]
     if not beside or names.says_body_index(path.stem) or depth.intrinsics:
         return depth
     bodies = open_file(beside[0])
