@@ -1,10 +1,11 @@
 import threading
 
 import httpx
+from structlog.testing import capture_logs
 
 from depthid.cli.wiring import listen
 from depthid.workers.health import serving_health
-from depthid.workers.supervisor import STUCK_S, Supervisor
+from depthid.workers.supervisor import HUNG_S, STUCK_S, Supervisor
 from tests.support.servers import PATIENCE_S
 
 
@@ -21,6 +22,17 @@ def test_a_worker_that_fails_is_closed_and_fails_the_process():
     supervisor.start("broken", worker)
     assert supervisor.failed.wait(PATIENCE_S)
     assert worker.closed.wait(PATIENCE_S)
+
+
+def test_a_worker_that_hangs_ends_the_wait(clock):
+    supervisor, released = Supervisor(), threading.Event()
+    supervisor.start("capture hall", Worker(released.wait))
+    clock.now_s += HUNG_S + 1
+    with capture_logs() as logs:
+        supervisor.wait_for_failure()
+    released.set()
+    supervisor.stop()
+    assert [entry["workers"] for entry in logs] == [["capture hall"]]
 
 
 def test_a_stuck_worker_fails_the_health_check(clock, metrics):

@@ -103,8 +103,7 @@ def running(settings: Settings) -> Iterator[Process]:
         try:
             yield process
             gc.freeze()  # a full collection that walks every imported module would hold up several frames
-            while not process.supervisor.failed.wait(1):  # without a time-out, Windows would not notice Ctrl-C
-                pass
+            process.supervisor.wait_for_failure()
             raise SystemExit(1)
         finally:
             process.supervisor.stop()

@@ -75,9 +75,8 @@ def capture(
     flags = {"model": model, "provider": provider, "threads": threads, "redis.url": redis, "metrics.port": metrics_port}
     settings = _with_redis(load_settings(config, flags))
     with running(choose_sensors(settings, sensor, source, serial, loop, options)) as process:
-        sources = process.open_sensors()
+        process.start_capture(process.open_sensors())
         process.start_health()
-        process.start_capture(sources)
 
 
 def identity(
@@ -95,8 +94,8 @@ def identity(
 
     flags = {"identity.sensors": sensor or None, "model": model, "redis.url": redis, "metrics.port": metrics_port}
     with running(_with_redis(load_settings(config, flags))) as process:
-        process.start_health()
         process.start_identity()
+        process.start_health()
 
 
 def api(

@@ -1,4 +1,4 @@
-"""Runs each worker's loop in a thread. If one fails the process ends, so that whatever started it can restart it."""
+"""Runs each worker's loop in a thread. If one fails or hangs, the process ends, for its starter to restart it."""
 
 import threading
 import time
@@ -9,6 +9,7 @@ import structlog
 log = structlog.get_logger()
 
 STUCK_S = 60.0  # longer than the first compilation of the kernels on a slow PC
+HUNG_S = 300.0  # Docker and systemd restart a process that exits, but not one that is only unhealthy
 STOP_TIMEOUT_S = 5.0
 
 
@@ -32,9 +33,15 @@ class Supervisor:
         self._threads.append(thread)
         thread.start()
 
-    def stuck(self) -> list[str]:
+    def stuck(self, for_s: float = STUCK_S) -> list[str]:
         """The workers whose loops have stopped turning."""
-        return [name for name, stepped_s in list(self._stepped_s.items()) if time.monotonic() - stepped_s > STUCK_S]
+        return [name for name, stepped_s in list(self._stepped_s.items()) if time.monotonic() - stepped_s > for_s]
+
+    def wait_for_failure(self) -> None:
+        while not self.failed.wait(1):  # without a time-out, Windows would not notice Ctrl-C
+            if hung := self.stuck(HUNG_S):
+                log.error("worker hung", workers=hung)
+                return
 
     def stop(self) -> None:
         self._stopping.set()
