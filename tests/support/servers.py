@@ -149,6 +149,14 @@ class Prometheus(Server):
         return answer.json()["data"]["result"]
 
 
+class Alertmanager(Server):
+    def __init__(self, folder, configuration):
+        port = free_port()
+        command = [program("prometheus-alertmanager"), f"--config.file={configuration}", "--cluster.listen-address="]
+        command += [f"--web.listen-address=127.0.0.1:{port}", f"--storage.path={folder}/alertmanager"]
+        super().__init__(command, Path(folder) / "alertmanager.log", port)
+
+
 def self_signed(folder):
     """A (certificate, key) pair for 127.0.0.1. The certificate is its own authority."""
     certificate, key = Path(folder) / "certificate.pem", Path(folder) / "key.pem"
