@@ -16,18 +16,18 @@ def probability(gates, logits):
     return torch.where(gates > 0, logits.sigmoid(), 1 - logits.sigmoid()).prod()
 
 
-def mean_reward(gates):
+def mean_reward(gates, chance):
     """Written apart from the code under test: a plain loop over the steps."""
     total, earned = torch.zeros(2), 0
     for gate, posterior in zip(gates, POSTERIORS[0], strict=True):
         total = total + gate * posterior
-        earned += bool(total[0] > total[1])
+        earned += bool(total[0] > total[1]) if total.any() else chance
     return earned / len(gates)
 
 
-def exact_gradient():
+def exact_gradient(chance=0.0):
     logits = LOGITS.clone().requires_grad_()
-    objective = sum(probability(gates, logits) * mean_reward(gates) for gates in ALL_GATES)
+    objective = sum(probability(gates, logits) * mean_reward(gates, chance) for gates in ALL_GATES)
     return torch.autograd.grad(objective, logits)[0]
 
 
@@ -41,11 +41,12 @@ def expected_estimate(loss):
 
 
 @pytest.mark.parametrize("baseline", [(0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.3, -2.0, 0.7)])
-def test_the_estimate_is_unbiased_whatever_the_baseline(baseline):
-    loss = Reinforce()
+@pytest.mark.parametrize("chance", [0.0, 0.5])
+def test_the_estimate_is_unbiased_whatever_the_baseline(baseline, chance):
+    loss = Reinforce(chance=chance)
     loss.baseline.data = torch.tensor(baseline)
-    assert exact_gradient().abs().min() > 0.005
-    torch.testing.assert_close(expected_estimate(loss), exact_gradient())
+    assert exact_gradient(chance).abs().min() > 0.005
+    torch.testing.assert_close(expected_estimate(loss), exact_gradient(chance))
 
 
 def test_sampled_gates_converge_on_the_exact_gradient():

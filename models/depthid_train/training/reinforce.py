@@ -22,14 +22,14 @@ def is_correct(labels: Tensor) -> Judge:
     return lambda predictions: (predictions.argmax(-1) == labels[:, None]).float()
 
 
-def returns(gates: Tensor, predictions: Tensor, judge: Judge, reward: Reward) -> Tensor:
-    """R_t / T, (M, B, T), for (M, B, T) gates and (B, T, C) predictions. Nothing is earned before a gate opens."""
+def returns(gates: Tensor, predictions: Tensor, judge: Judge, reward: Reward, chance: float) -> Tensor:
+    """R_t / T, (M, B, T), for (M, B, T) gates and (B, T, C) predictions. Until a gate opens, a step earns `chance`."""
     steps = gates.shape[-1]
     if reward == "printed":
         return judge(predictions.expand(len(gates), -1, -1, -1)).cumsum(-1) / steps
     opened = gates.cumsum(-1)
     running = (gates[..., None] * predictions).cumsum(-2) / opened.clamp_min(1e-12)[..., None]
-    rewards = judge(running) * (opened > 0)
+    rewards = torch.where(opened > 0, judge(running), chance)
     return rewards.flip(-1).cumsum(-1).flip(-1) / steps
 
 
@@ -49,12 +49,16 @@ class Reinforce(nn.Module):
 
     b_t is linear in the step and in the return of the deterministic gate. Neither depends on the sampled gates, so
     the estimate stays unbiased, and how hard a sequence is drops out of its variance.
+
+    `chance` is what a blind guess earns. If waiting earned less, every gate would be driven open for good while the
+    classifier is still guessing.
     """
 
-    def __init__(self, reward: Reward = "running", episodes: int = 16) -> None:
+    def __init__(self, reward: Reward = "running", episodes: int = 16, chance: float = 0.0) -> None:
         super().__init__()
         self.reward: Reward = reward
         self.episodes = episodes
+        self.chance = chance
         self.baseline = nn.Parameter(torch.tensor([float(reward == "running"), 0.0, 0.0]))
 
     def forward(self, logits: Tensor, predictions: Tensor, judge: Judge, gates: Tensor | None = None) -> GateLoss:
@@ -67,9 +71,9 @@ class Reinforce(nn.Module):
             weights = logits.sigmoid()
             if gates is None:
                 gates = torch.bernoulli(weights.expand(self.episodes, -1, -1))
-            earned = returns(gates, predictions, judge, self.reward)
+            earned = returns(gates, predictions, judge, self.reward, self.chance)
             # Under the printed reward this hint would equal the return itself; the paper's b_t is E[R_t] alone.
-            hint = returns(weights[None], predictions, judge, self.reward) * (self.reward == "running")
+            hint = returns(weights[None], predictions, judge, self.reward, self.chance) * (self.reward == "running")
         progress = torch.linspace(0, 1, logits.shape[1], device=logits.device)
         expected = (self.baseline[0] * hint + self.baseline[1] * progress + self.baseline[2]).expand_as(earned)
         log_probability = -F.binary_cross_entropy_with_logits(logits.expand_as(gates), gates, reduction="none")

@@ -47,7 +47,7 @@ class SequenceObjective(Objective):
     def __init__(self, source: Embed | SplitRate, heads: Heads, dataset: Dataset, stage: SequenceStage) -> None:
         super().__init__()
         self.source, self.heads = source, heads
-        self.reinforce = Reinforce(stage.reward, stage.episodes)
+        self.reinforce = Reinforce(stage.reward, stage.episodes, chance=1 / len(dataset.people))
         self._dataset, self._stage = dataset, stage
         self._windows = windows_of(dataset.train, stage.window)
         self._labels = torch.from_numpy(labels_of(dataset.train, dataset.people))
