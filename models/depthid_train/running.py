@@ -89,7 +89,12 @@ def work_folder(given: Path | None, out: Path | None = None) -> Iterator[Path]:
         yield given
     elif out:
         folder = out.resolve().with_name(f"{out.resolve().name}.training")
-        yield folder  # kept after a failure or a kill, to carry on from
+        try:
+            yield folder
+        except InputError:
+            if is_first_process() and not any(folder.glob("*.safetensors")) and not any(folder.glob("*.checkpoint")):
+                shutil.rmtree(folder, ignore_errors=True)
+            raise  # once there are weights, they stay to carry on from, as they do after a kill
         if is_first_process():
             shutil.rmtree(folder)
     elif "WORLD_SIZE" in os.environ:

@@ -30,6 +30,8 @@ class Summary:
 
 
 def summarise(runs: Sequence[Predictions]) -> Summary:
+    if all(np.array_equal(run.scores, runs[0].scores) for run in runs):
+        runs = runs[:1]  # seeds that share one CNN have one single-shot result between them
     by_seed = [top_k([run], 1).value for run in runs]
     return Summary(top_k(runs, 1), top_k(runs, 5), nauc(runs), by_seed, cmc(runs), listed(runs[0]))
 

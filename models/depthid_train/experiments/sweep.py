@@ -1,11 +1,13 @@
 """The paper's figure 5: split-rate transfer against Yosinski et al., by how many bottom stages are frozen or slow."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
 import torch
 from msgspec import Meta
 from msgspec.structs import replace
+from torch import Tensor
 
 from depthid.domain.errors import InputError
 from depthid_train.datasets.clips import Dataset, rows_of, thinned
@@ -16,13 +18,13 @@ from depthid_train.evaluation.plots import draw_sweep
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE, summarise
 from depthid_train.experiments.table import TableRecipe, reseeded
-from depthid_train.job import Job, fingerprint
+from depthid_train.job import Job
 from depthid_train.networks.backbones import build_backbone, fetch_weights, stages_of
-from depthid_train.recipes.schema import FrameRecipe, Positive, Transfer, Whole
+from depthid_train.recipes.schema import FrameRecipe, Positive, Whole
 from depthid_train.training import processes
 from depthid_train.training.checkpoint import read_tensors, write_tensors
 from depthid_train.training.hardware import choose_hardware
-from depthid_train.training.stages import conditions, train_cnn, training_set
+from depthid_train.training.stages import cnn_key, conditions, train_cnn, training_set
 
 METHODS = {"split-rate": "transfer", "Yosinski": "retrain"}
 PAPERS_BEST = ("frozen", "split-rate", 3)
@@ -38,6 +40,7 @@ def run_sweep(job: Job) -> Report:
     protocol = require_closed_set(require_test(find_protocol(job, recipe.data)))
     if not recipe.network.weights:
         raise InputError("the sweep starts from colour weights: set network.weights")
+    weights = fetch_weights(recipe.network.weights)
     dataset = training_set(protocol, job, recipe.data)
     stages = len(stages_of(build_backbone(recipe.network.backbone, dataset.image_shape)))
     if max(recipe.bottoms) > stages:
@@ -47,7 +50,8 @@ def run_sweep(job: Job) -> Report:
         # Where a setting can have no effect it is fixed, so that equal runs are trained once.
         top = "transfer" if bottom == stages else top
         transfer = replace(recipe.transfer, bottom=bottom, bottom_rate=bottom_rate if bottom else 0.0, top=top)
-        return [_single_shot(seeded, transfer, dataset, job) for seeded in reseeded(recipe, recipe.seeds)]
+        seeded = reseeded(replace(recipe, transfer=transfer), recipe.seeds)
+        return [_single_shot(each, dataset, weights, job) for each in seeded]
 
     scratch = runs(0, 0.0, "retrain")
     points = {
@@ -62,15 +66,13 @@ def run_sweep(job: Job) -> Report:
     return _report(points, scratch, stated, job)
 
 
-def _single_shot(recipe: FrameRecipe, transfer: Transfer, dataset: Dataset, job: Job) -> Predictions:
+def _single_shot(recipe: FrameRecipe, dataset: Dataset, weights: Mapping[str, Tensor], job: Job) -> Predictions:
     """Only the posteriors are kept: the weights of a whole sweep would take gigabytes."""
-    clips = thinned(dataset.test, recipe.frames.per_clip)
-    key = fingerprint(dataset.key, recipe.run.seed, recipe.network, transfer, recipe.frames)
-    path = job.work / f"sweep-{key}.safetensors"
+    clips, transfer = thinned(dataset.test, recipe.frames.per_clip), recipe.transfer
+    path = job.work / f"sweep-{cnn_key(recipe, dataset, weights)}.safetensors"
     if not path.exists():
         label = f"Bottom {transfer.bottom} at {transfer.bottom_rate:g}×, {transfer.top}, seed {recipe.run.seed}"
-        weights = fetch_weights(recipe.network.weights)
-        trained = train_cnn(replace(recipe, transfer=transfer), dataset, weights, job.work, label)
+        trained = train_cnn(recipe, dataset, weights, job.work, label)
         if processes.rank() == 0:
             with torch.no_grad(), choose_hardware(recipe.run.device, recipe.run.precision).autocast():
                 write_tensors(path, {"posteriors": trained.objective.logits(rows_of(clips)).softmax(-1)})
@@ -91,10 +93,10 @@ def _report(
     best = max(top1, key=lambda point: top1[point].value)
     notes = [f"Single-shot top-1. {INTERVAL_NOTE}", f"From scratch: {top_k(scratch, 1)}"]
     notes.append(f"Best: {best[1]} with {best[2]} stages {best[0]}.")
-    if PAPERS_BEST in points and best != PAPERS_BEST:
-        notes.append(
-            f"Its lead over the paper's choice, three frozen stages: {top1_gain(points[best], points[PAPERS_BEST])}"
-        )
+    if PAPERS_BEST in points:
+        rivals = {"scratch": scratch, "Yosinski's": points["frozen", "Yosinski", 3], "the best": points[best]}
+        gains = (f"{name} {top1_gain(points[PAPERS_BEST], runs)}" for name, runs in rivals.items())
+        notes.append(f"The paper's choice, three frozen stages, minus: {'; '.join(gains)}")
     if job.report:
         draw_sweep(panels, top_k(scratch, 1), stated["data"], job.report / "sweep.png")
     listed = [

@@ -38,6 +38,11 @@ def starting_weights(recipe: FrameRecipe) -> Mapping[str, Tensor] | None:
     return fetch_weights(recipe.network.weights) if recipe.network.weights else None
 
 
+def cnn_key(recipe: FrameRecipe, dataset: Dataset, weights: Mapping[str, Tensor] | None) -> str:
+    start = [float(value.double().sum()) for value in (weights or {}).values()]
+    return fingerprint(dataset.key, recipe.run.seed, recipe.network, start, recipe.transfer, recipe.frames)
+
+
 def train_cnn(
     recipe: FrameRecipe, dataset: Dataset, weights: Mapping[str, Tensor] | None, work: Path, label: str = "CNN"
 ) -> TrainedCnn:
@@ -47,9 +52,7 @@ def train_cnn(
     cnn = SplitRate(backbone, recipe.transfer, weights, recipe.network.weights)
     classifier = new_classifier(size, len(dataset.people), recipe.frames.dropout)
     objective = FrameObjective(cnn, classifier, dataset, recipe.frames)
-    start = [float(value.double().sum()) for value in (weights or {}).values()]
-    key = fingerprint(dataset.key, recipe.run.seed, recipe.network, start, recipe.transfer, recipe.frames)
-    path = work / f"cnn-{key}.safetensors"
+    path = work / f"cnn-{cnn_key(recipe, dataset, weights)}.safetensors"
     fit(objective, recipe.frames, recipe.run, choose_hardware(recipe.run.device, recipe.run.precision), path, label)
     return TrainedCnn(objective, path)
 
