@@ -71,6 +71,7 @@ def test_a_slow_reader_gets_the_newest_frames(freenect, open_kinect):
     wait_for(lambda: kinect.dropped >= 5)
     kinect.close()
     assert [frame.depth_mm[-1, 0] - 3000 for frame in drain(kinect)] == [kinect.dropped, kinect.dropped + 1]
+    assert kinect.waited_s > 0
 
 
 @pytest.mark.parametrize(

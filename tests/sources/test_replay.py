@@ -36,6 +36,13 @@ def test_frames_come_at_their_own_pace_and_then_end(clock):
         source.read(9)
 
 
+def test_a_frame_that_is_read_late_says_how_long_it_waited(clock):
+    source = Replay(frames_at(0, 1, 2))
+    source.read(9)
+    clock.now_s += 1.06
+    assert [source.read(9) and source.waited_s for _ in range(2)] == pytest.approx([0.06, 0])
+
+
 def test_a_read_waits_no_longer_than_its_timeout(clock):
     source = Replay(frames_at(0, 1))
     source.read(0.4)

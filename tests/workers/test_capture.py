@@ -19,7 +19,7 @@ class Rig:
     """A capture worker, with this as its sensor."""
 
     def __init__(self, bundle, bus, metrics, clock):
-        self.fault, self.dropped, self.restarts = None, 0, 0
+        self.fault, self.dropped, self.restarts, self.waited_s = None, 0, 0, 0.0
         self.bus, self.clock, self.frame = bus, clock, None
         self.heard = bus.subscribe(SensorReport, Preview, TrackPatch)
         self.control = ControlFollower(bus)
@@ -69,6 +69,12 @@ def test_every_frame_with_someone_in_it_is_reported_and_no_picture_leaves(rig, m
     assert any(seen.embedding is not None for seen in people)
     assert all(seen.patch is None for seen in people)
     assert metrics.registry.get_sample_value("depthid_frames_total", {"sensor": "hall"}) == 30
+
+
+def test_a_frame_is_dated_from_its_arrival_not_from_its_turn(rig, clock):
+    rig.waited_s = 0.05
+    [report] = rig.play(nobody(1 / FPS))
+    assert report.seen_at_s == clock.now_s - 0.05
 
 
 def test_an_empty_room_is_reported_twice_a_second(rig):

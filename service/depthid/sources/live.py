@@ -20,6 +20,7 @@ class LiveSource(Protocol):
     fault: str | None  # why no frames are coming; None while they are
     dropped: int  # frames lost so far
     restarts: int  # times that the sensor has been opened again
+    waited_s: float  # how long the frame that was read last had been waiting for its reader
 
     def read(self, timeout_s: float) -> Frame | None:
         """The next frame, or None if none comes in time. Its time is later than that of every frame before it."""

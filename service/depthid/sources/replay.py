@@ -24,6 +24,7 @@ class Replay:
         self.fault: str | None = None
         self.dropped = 0  # late and unreadable frames
         self.restarts = 0  # of a sensor; a loop is not one
+        self.waited_s = 0.0
         self._paced = paced
         self._schedule = self._play(frames, loop)
         self._upcoming: tuple[float, Frame | None] | None = None
@@ -46,6 +47,7 @@ class Replay:
                     return None
             self._upcoming = None
             if frame is None or wait_s >= -MAX_LATENESS_S:
+                self.waited_s = max(0.0, -wait_s)
                 return frame
             drops += 1
             self.dropped += 1

@@ -77,7 +77,7 @@ class CaptureWorker:
         self._report_idle(Status.DOWN, "capture was stopped")
 
     def _observe(self, frame: Frame, control: SensorControl) -> None:
-        now_s = self._bus.now_s()
+        now_s = self._bus.now_s() - self._source.waited_s  # so that latency includes the wait for this worker
         observer = self._observer
         observer.ignore = control.ignore
         knocks = observer.knocks

@@ -3,6 +3,7 @@
 import queue
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,9 +63,10 @@ class Kinect:
         self.fault: str | None = None
         self.dropped = 0
         self.restarts = 0
+        self.waited_s = 0.0
         self._options = replace(options, driver=choose_driver(options))
         self._patience = patience or Patience()
-        self._frames: queue.Queue[Frame] = queue.Queue(backlog)
+        self._frames: queue.Queue[tuple[float, Frame]] = queue.Queue(backlog)  # with the time of arrival
         self._timeline = Timeline()
         self._good_at_s = time.monotonic()
         self._closing = threading.Event()
@@ -73,9 +75,11 @@ class Kinect:
 
     def read(self, timeout_s: float) -> Frame | None:
         try:
-            return self._frames.get(timeout=timeout_s)
+            arrived_s, frame = self._frames.get(timeout=timeout_s)
         except queue.Empty:
             return None
+        self.waited_s = time.monotonic() - arrived_s
+        return frame
 
     def close(self) -> None:
         self._closing.set()
@@ -143,9 +147,11 @@ class Kinect:
         session.trouble = "the sensor stopped sending frames; it may be unplugged"
         self._good_at_s, self.fault = now_s, None
 
-        if self._frames.full() and self.read(timeout_s=0):
-            self.dropped += 1
-        self._frames.put(replace(frame, captured_at_s=self._timeline.stamp(frame.captured_at_s)))
+        if self._frames.full():
+            with suppress(queue.Empty):  # the reader was quicker
+                self._frames.get_nowait()
+                self.dropped += 1
+        self._frames.put((now_s, replace(frame, captured_at_s=self._timeline.stamp(frame.captured_at_s))))
 
     def _announce(self, opening: Opening) -> None:
         log.info("kinect opened", serial=opening.serial, driver=self._options.driver, pipeline=opening.pipeline)
