@@ -1,5 +1,6 @@
 """`enroll`, `identify` and `calibrate`, which share a gallery."""
 
+import io
 import json
 import shutil
 from types import SimpleNamespace
@@ -85,6 +86,12 @@ def test_enrolling_a_name_again_says_that_it_added_samples(depthid, files):
     assert "nothing was added" in depthid("enroll", "ada", files.ada).out
     [again] = lines(depthid("enroll", "ada", files.ada, "--json"))
     assert (again["person"], again["created"], again["duplicates"]) == ("Ada", False, 1)
+
+
+def test_a_name_that_the_output_cannot_spell_is_no_error(depthid, files, monkeypatch):
+    monkeypatch.setattr("sys.stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    depthid("enroll", "Łucja", files.ada)
+    assert pipe.buffer.getvalue().startswith(rb"Enrolled \u0141ucja")
 
 
 @pytest.mark.parametrize("bad", ["missing", "truncated", "pair"])

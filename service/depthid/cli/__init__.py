@@ -1,6 +1,7 @@
 """The `depthid` command: its table of subcommands, and what a user's mistake looks like."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -60,8 +61,11 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run one command. Always ends in `SystemExit`, with status 2 for bad input."""
-    # BLAS threads spin between small products. This takes effect only because numpy has not been imported yet.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # These pools spin between small jobs. This takes effect only because numpy and OpenCV have not been imported yet.
+    for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot spell every name
     arguments = list(sys.argv[1:] if argv is None else argv)
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:
