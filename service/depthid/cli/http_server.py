@@ -13,6 +13,7 @@ from depthid.config.api import ApiSettings
 from depthid.domain.errors import InputError
 
 GRACE_S = 3
+MAX_OTHER_CONNECTIONS = 500  # beyond these and the event streams, a request gets 503
 
 
 @contextmanager
@@ -26,6 +27,7 @@ def serving_api(app: FastAPI, listener: socket.socket, settings: ApiSettings, fa
         server_header=False,
         ssl_certfile=settings.tls_certificate,
         ssl_keyfile=settings.tls_key,
+        limit_concurrency=settings.max_websockets + MAX_OTHER_CONNECTIONS,
         ws_max_size=4096,
         ws_per_message_deflate=False,  # compressing a small event for each client costs more than sending it
         timeout_graceful_shutdown=GRACE_S,

@@ -11,6 +11,7 @@ from depthid.enrolment.progress import Progress, unwatched
 from depthid.offline.collecting import NoUsableViewError, collect_sample, observer_options
 from depthid.recognition.advice import Advice, Concern
 from depthid.sources.recording import Recording
+from depthid.store.audit import LOCAL
 from depthid.store.database import Database
 from depthid.store.people import clean_name
 
@@ -22,6 +23,7 @@ def enrol_recordings(
     recordings: Sequence[Recording],
     tracks: Collection[int] = (),
     progress: Progress = unwatched,
+    actor: str = LOCAL,
 ) -> Enrolment:
     """One sample from each recording. The data folder is not touched until all of them have been read."""
     name = clean_name(name)
@@ -39,6 +41,6 @@ def enrol_recordings(
     if not samples:
         raise InputError("\n".join(unusable) or "give at least one recording")
     with Database(data) as database:
-        enrolment = enrol(database, bundle, name, samples, progress)
+        enrolment = enrol(database, bundle, name, samples, progress, actor)
     skipped = (Advice(Concern.SKIPPED, f"skipped {reason}") for reason in unusable)
     return replace(enrolment, warnings=(*skipped, *enrolment.warnings))

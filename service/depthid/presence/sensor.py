@@ -11,6 +11,7 @@ from depthid.presence.rules import Rules
 from depthid.presence.track import Track, unnamed
 
 FIRST_REPORT_S = 20.0  # a worker that starts with the API needs this long at most to load its model
+BLINK_S = 1.5  # three missed heartbeats: too short to count as down, long enough to miss someone
 
 _EVENT_TYPES = {
     Status.UP: EventType.SENSOR_UP,
@@ -37,9 +38,12 @@ class Sensor:
     def hear(self, health: SensorHealth, seen_s: float, now_s: float) -> list[Event]:
         if health.status is Status.STARTING and self.health.status is not Status.STARTING:
             health = replace(health, status=Status.DOWN, reason="restarting")
+        earlier_s = None if self.is_stale else self.up_at_s
         self.health, self._heard_s, self.has_reported = health, now_s, True
         if not self.is_stale:
             self.up_at_s = seen_s
+            if earlier_s is not None and seen_s - earlier_s > BLINK_S:
+                return [Event(EventType.GAP, seen_s, self.name, since_s=earlier_s, reason="silence")]
         return self._announce(seen_s)
 
     def check_silence(self, now_s: float, rules: Rules, reason: str) -> list[Event]:

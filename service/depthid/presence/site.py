@@ -94,9 +94,13 @@ class Presence:
         tracks = [track for track in self._tracks() if zone.zone_id in track.zones]
         return count_people(tracks, zone.sensor not in self.sensors or self.sensors[zone.sensor].is_stale)
 
+    def visiting(self) -> dict[str, Event]:
+        """For each person who has not left, the time and place of their latest sighting."""
+        return {person_id: visit.last for person_id, visit in self._visits.by_person.items()}
+
     def standing(self) -> list[Event]:
         """The events that still hold. After `resume` with them, none is announced again and each is closed in time."""
-        visits = [visit.last for visit in self._visits.by_person.values()]
+        visits = list(self.visiting().values())
         return [event for sensor in self.sensors.values() for event in sensor.standing()] + visits
 
     def resume(self, standing: Iterable[Event], now_s: float) -> None:

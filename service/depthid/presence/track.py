@@ -33,6 +33,10 @@ class Track:
         self._verdict_since_s = now_s
         self._crossing_since_s: dict[int, float] = {}
 
+    @property
+    def latest_zone(self) -> int | None:
+        return self.zones[-1] if self.zones else None
+
     def observe(self, identity: Identity, zones: Sequence[Zone], now_s: float, rules: Rules) -> list[Event]:
         self.identity = identity = self._corrected(identity)
         self.first_xy_m = self.first_xy_m or identity.position_xy_m
@@ -80,7 +84,7 @@ class Track:
 
     def end(self, now_s: float) -> list[Event]:
         events = [self.event(EventType.ZONE_LEFT, now_s, zone) for zone in self.zones]
-        events.append(self.event(EventType.TRACK_ENDED, now_s, self.zones[-1] if self.zones else None))
+        events.append(self.event(EventType.TRACK_ENDED, now_s, self.latest_zone))
         return [replace(event, since_s=self.seen_s) for event in events]
 
     def event(self, type_: EventType, now_s: float, zone_id: int | None = None, reason: str | None = None) -> Event:

@@ -29,7 +29,8 @@ class Visits:
             if person_id := track.person_id:
                 if person_id not in self.by_person:
                     events.append(track.event(EventType.PERSON_ARRIVED, now_s))
-                self.by_person[person_id] = Visit(track.event(EventType.PERSON_ARRIVED, track.seen_s), now_s)
+                last = track.event(EventType.PERSON_ARRIVED, track.seen_s, track.latest_zone)
+                self.by_person[person_id] = Visit(last, now_s)
                 followed.add(person_id)
         for person_id, visit in list(self.by_person.items()):
             if person_id not in followed and now_s - visit.followed_s >= leave_after_s:

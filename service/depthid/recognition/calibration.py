@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-from scipy import stats
+import scipy  # loads scipy.stats on first use, which saves the API a second at each start
 
 from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid.domain.arrays import Floats
@@ -129,7 +129,7 @@ def _fit(peaks: Sequence[Floats], rate: float) -> float:
     """
     scores = np.concatenate(peaks).astype(np.float64)
     people = len(peaks)
-    predicted = scores.mean() + stats.t.isf(rate, people - 1) * scores.std(ddof=1) * math.sqrt(1 + 1 / people)
+    predicted = scores.mean() + scipy.stats.t.isf(rate, people - 1) * scores.std(ddof=1) * math.sqrt(1 + 1 / people)
     seen = np.quantile(scores, 1 - rate, method="higher") + 1e-4
     return round(float(max(predicted, seen)), 4)
 
@@ -144,7 +144,7 @@ def _resampled_range(peaks: Sequence[Floats], rate: float) -> tuple[float, float
 def _false_alarm_bound(peaks: Sequence[Floats], threshold: float) -> float:
     """Clopper and Pearson's upper bound on the share of people who would ever be named as strangers."""
     named = sum(bool(scores.max() >= threshold) for scores in peaks)
-    return 1.0 if named == len(peaks) else float(stats.beta.ppf(CONFIDENCE, named + 1, len(peaks) - named))
+    return 1.0 if named == len(peaks) else float(scipy.stats.beta.ppf(CONFIDENCE, named + 1, len(peaks) - named))
 
 
 def _is_named(own: _OwnPass, rule: DecisionRule) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 
-from scipy import stats
+import scipy  # loads scipy.stats on first use, which saves the API a second at each start
 
 DAY_S = 86_400
 MIN_DAYS = 4  # the fewest on which even a steady fall is unlikely to be chance
@@ -35,6 +35,6 @@ def find_falls(sightings: Iterable[tuple[str, float, float]], threshold: float) 
         third = len(days) // 3
         earlier, lately = median(daily[:third]), median(daily[-third:])
         matters = earlier - lately > HEADROOM_LOST * max(earlier - threshold, 0)
-        if matters and stats.kendalltau(days, daily, alternative="less").pvalue < CHANCE:
+        if matters and scipy.stats.kendalltau(days, daily, alternative="less").pvalue < CHANCE:
             falls.append(Fall(person_id, earlier, lately, len(days)))
     return sorted(falls, key=lambda fall: fall.lately)

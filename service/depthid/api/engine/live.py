@@ -1,0 +1,192 @@
+"""The site as it is now, for every thread to share. Nothing here waits for the disk or the bus."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from depthid.api import views
+from depthid.domain.events import Event, EventType
+from depthid.domain.identity import Identity
+from depthid.domain.messages import Snapshot, Status
+from depthid.domain.zone import Zone
+from depthid.operations.whereabouts import Whereabouts, survey
+from depthid.presence import Presence, Rules
+from depthid.store.corrections import Correction
+from depthid.store.sensors import StoredSensor
+
+MAX_UNRECORDED = 20_000  # events that wait for the disk
+
+
+@dataclass(frozen=True, slots=True)
+class Catalogue:
+    """What the database said when it was last asked."""
+
+    gallery_revision: int | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    sensors: Mapping[str, StoredSensor] = field(default_factory=dict)
+    zones: Sequence[Zone] = ()
+
+
+@dataclass(slots=True)
+class News:
+    """What is still to be recorded and sent."""
+
+    events: list[Event] = field(default_factory=list)
+    standing: list[Event] | None = None  # None if it is as it was
+    corrections_through: int = 0
+    has_lost_names: bool = False  # someone was renamed or erased, which no event tells of
+
+
+def _to_unix_s() -> float:
+    """Presence runs on the monotonic clock, which setting the time does not move."""
+    return time.time() - time.monotonic()
+
+
+class Live:
+    def __init__(self, rules: Rules, on_news: Callable[[], None]) -> None:
+        self.catalogue = Catalogue()
+        self.storage_error: str | None = None
+        self._presence = Presence(rules)
+        self._on_news = on_news
+        self._lock = threading.RLock()
+        self._news = News()
+        self._has_changed = False
+        self._corrected_through = 0
+
+    def resume(self, standing: Iterable[Event], sensors: Collection[str]) -> None:
+        """Carry on from before a restart, with these sensors only."""
+        now_s = time.monotonic()
+        with self._lock:
+            self._presence.resume((event.shifted(-_to_unix_s()) for event in standing), now_s)
+            for name in sensors:
+                self._presence.expect(name, now_s)
+            for name in self._presence.sensors.keys() - sensors:
+                self._remove(name)
+
+    def adopt(self, catalogue: Catalogue, corrections: Iterable[Correction]) -> None:
+        with self._lock:
+            before, self.catalogue = self.catalogue, catalogue
+            self._presence.zones = catalogue.zones
+            if catalogue.gallery_revision != before.gallery_revision:
+                self._presence.set_enrolled(catalogue.names)
+                if not before.names.items() <= catalogue.names.items():
+                    self._news.has_lost_names = True
+                    self._note_change()
+            for name in before.sensors.keys() - catalogue.sensors.keys():
+                if (sensor := self._presence.sensors.get(name)) and sensor.is_stale:
+                    self._remove(name)
+            for correction in corrections:
+                if correction.correction_id > self._corrected_through:
+                    self._correct(correction)
+
+    def take(self, snapshot: Snapshot, age_s: float) -> None:
+        now_s = time.monotonic()
+        with self._lock:
+            self._add(self._presence.update(snapshot, now_s - age_s, now_s))
+
+    def tick(self, why_silent: str) -> None:
+        with self._lock:
+            self._add(self._presence.tick(time.monotonic(), why_silent))
+
+    def announce(self, event: Event) -> None:
+        """Add an event that presence did not make. Its times are Unix seconds."""
+        with self._lock:
+            self._add([event.shifted(-_to_unix_s())])
+
+    def collect_news(self, with_standing: bool) -> News:
+        with self._lock:
+            news, self._news = self._news, News()
+            if self._has_changed or with_standing:
+                news.standing = [event.shifted(_to_unix_s()) for event in self._presence.standing()]
+            news.corrections_through, self._has_changed = self._corrected_through, False
+            return news
+
+    def identities(self) -> views.Identities:
+        with self._lock:
+            sensors = [self._sensor(name) for name in sorted(self._presence.sensors)]
+            return views.Identities(identities=self._identities(), sensors=sensors, storage_error=self.storage_error)
+
+    def snapshot(self, last_id: int) -> views.Snapshot:
+        with self._lock:
+            return views.Snapshot(**dict(self.identities()), last_id=last_id, occupancy=self.whereabouts().occupancy)
+
+    def sensor_view(self, name: str) -> views.SensorView | None:
+        with self._lock:
+            if name not in self._presence.sensors:
+                return None
+            return views.SensorView(sensor=self._sensor(name), identities=self._identities(name))
+
+    def whereabouts(self) -> Whereabouts:
+        with self._lock:
+            return survey(self._presence, self.catalogue.names, _to_unix_s())
+
+    def statuses(self) -> dict[str, Status]:
+        with self._lock:
+            return {name: sensor.health.status for name, sensor in self._presence.sensors.items()}
+
+    def in_view(self, sensor: str, number: int) -> Identity | None:
+        with self._lock:
+            track = self._presence.track(sensor, number)
+            return track.identity if track and not self._presence.sensors[sensor].is_stale else None
+
+    def ruled_out(self) -> dict[str, dict[int, tuple[str, ...]]]:
+        """By sensor and track."""
+        with self._lock:
+            return {
+                name: {
+                    number: tuple(sorted(track.ruled_out)) for number, track in sensor.tracks.items() if track.ruled_out
+                }
+                for name, sensor in self._presence.sensors.items()
+            }
+
+    def unrecorded_sensors(self) -> dict[str, float | None]:
+        """The sensors that the database lacks, or whose latest knock it lacks, with the time of that knock."""
+        with self._lock:
+            stored = self.catalogue.sensors
+            knocks = {name: sensor.health.knocked_at_s for name, sensor in self._presence.sensors.items()}
+            return {
+                name: at_s
+                for name, at_s in knocks.items()
+                if name not in stored or at_s not in (None, stored[name].knocked_at_s)
+            }
+
+    def _identities(self, sensor: str | None = None) -> list[views.Identity]:
+        names, to_unix_s = self.catalogue.names, _to_unix_s()
+        return [
+            views.Identity.of(seen, names.get(seen.identity.person_id or ""), to_unix_s)
+            for seen in self._presence.identities()
+            if sensor in (None, seen.sensor)
+        ]
+
+    def _sensor(self, name: str) -> views.Sensor:
+        sensor = self._presence.sensors[name]
+        last_frame_s = None if sensor.up_at_s is None else sensor.up_at_s + _to_unix_s()
+        return views.Sensor.of(self.catalogue.sensors.get(name) or StoredSensor(name), sensor.health, last_frame_s)
+
+    def _remove(self, sensor: str) -> None:
+        self._add(self._presence.remove(sensor, time.monotonic()))
+        self._note_change()
+
+    def _correct(self, correction: Correction) -> None:
+        self._corrected_through = correction.correction_id
+        if track := self._presence.track(correction.sensor, correction.track):
+            self._add(self._presence.correct(track, correction.person_id, time.monotonic()))
+        self._note_change()
+
+    def _add(self, events: Sequence[Event]) -> None:
+        if not events:
+            return
+        waiting = self._news.events
+        waiting += (event.shifted(_to_unix_s()) for event in events)
+        if len(waiting) > MAX_UNRECORDED:
+            waiting[:] = [gap("storage", waiting[0].since_s or waiting[0].time_s)]
+        self._note_change()
+
+    def _note_change(self) -> None:
+        self._has_changed = True
+        self._on_news()
+
+
+def gap(reason: str, since_s: float | None) -> Event:
+    return Event(EventType.GAP, time.time(), since_s=since_s, reason=reason)

@@ -1,0 +1,84 @@
+"""Tokens, the audit trail and backups."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from depthid.api.downloads import download, file_of
+from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheEngine, guarded_router
+from depthid.operations import exports, tokens
+from depthid.operations.views import AuditEntry, Token, View
+from depthid.store import audit
+from depthid.store import tokens as stored_tokens
+
+ROUTERS = (router,) = (guarded_router("administration", AdminRoute),)
+
+
+class Tokens(View):
+    tokens: list[Token]
+
+
+class TokenRequest(Body):
+    name: Text
+    role: stored_tokens.Role
+
+
+class NewToken(Token):
+    token: str = Field(description="Shown only this once.")
+
+
+class AuditQuery(Body):
+    person_id: Text | None = None
+    limit: int = Field(100, ge=1, le=1000)
+    before: Number | None = Field(None, description="A page's `next_before`.")
+
+
+class AuditPage(View):
+    entries: list[AuditEntry]
+    next_before: int | None
+
+
+@router.get("/tokens")
+def list_tokens(engine: TheEngine) -> Tokens:
+    with engine.database.read() as connection:
+        return Tokens(tokens=[Token.of(each) for each in stored_tokens.list_tokens(connection)])
+
+
+@router.post("/tokens", status_code=201)
+def create_token(body: TokenRequest, engine: TheEngine, actor: Actor) -> NewToken:
+    token, secret = tokens.create_token(engine.database, actor, body.name, body.role)
+    return NewToken(**dict(Token.of(token)), token=secret)
+
+
+@router.delete("/tokens/{name}", status_code=204)
+def revoke_token(name: str, engine: TheEngine, actor: Actor) -> None:
+    """Its browser sessions and open streams end too."""
+    tokens.revoke_token(engine.database, actor, name)
+
+
+@router.get("/audit")
+def read_audit(query: Annotated[AuditQuery, Query()], engine: TheEngine) -> AuditPage:
+    """Newest first."""
+    with engine.database.read() as connection:
+        found = audit.read_audit(connection, query.limit + 1, query.before, query.person_id)
+    page = [AuditEntry.of(each) for each in found[: query.limit]]
+    return AuditPage(entries=page, next_before=page[-1].id if len(found) > query.limit else None)
+
+
+@router.get("/backup", **file_of("application/vnd.sqlite3"))
+def download_backup(engine: TheEngine, actor: Actor) -> Response:
+    """What `depthid backup` writes. It holds biometric data, and `forget` does not reach it."""
+    scratch = tempfile.TemporaryDirectory(prefix="depthid-backup-")  # also removed if the download never starts
+    path = Path(scratch.name, time.strftime("depthid-%Y%m%d-%H%M%S.backup"))
+    exports.back_up(engine.database, actor, path)
+
+    def chunks() -> Iterator[bytes]:
+        with scratch, path.open("rb") as file:
+            yield from iter(lambda: file.read(1 << 20), b"")
+
+    return download(chunks(), path.name, "application/vnd.sqlite3")

@@ -1,0 +1,170 @@
+"""Enrolling, from uploaded recordings or from a live track."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import Form, Request, UploadFile
+from pydantic import Field
+
+from depthid.api.engine.engine import Engine
+from depthid.api.engine.enrolments import Collecting
+from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheEngine, guarded_router
+from depthid.api.uploads import unpacked, without_scratch
+from depthid.domain.errors import InputError
+from depthid.domain.geometry import Floor, Intrinsics
+from depthid.domain.observation import Flaw
+from depthid.enrolment import Enrolment, enrol
+from depthid.enrolment.recordings import enrol_recordings
+from depthid.operations.errors import ConflictError
+from depthid.operations.views import View
+from depthid.recognition import coverage
+from depthid.recognition.advice import Advice
+from depthid.sources.recording import RecordingOptions, open_recording
+
+MAX_RECORDINGS = 50
+
+
+class UploadRoute(AdminRoute):
+    def max_body_bytes(self, request: Request) -> int:
+        return int(request.app.state.engine.settings.api.max_upload_mb) << 20
+
+
+ROUTERS = uploading, router = guarded_router("enrolment", UploadRoute), guarded_router("enrolment", AdminRoute)
+
+
+class Upload(Body):
+    name: Text = Field(description="A new name, or an enrolled one to add samples to.")
+    recordings: list[UploadFile] = Field(
+        min_length=1, max_length=MAX_RECORDINGS, description="Each is one recording. Zip a folder of frames."
+    )
+    segmented: bool = False
+    mirrored: bool = False
+    fps: float | None = None
+    depth_scale: float | None = Field(None, description="Millimetres for each stored unit.")
+    intrinsics: Text | None = Field(None, description="fx,fy,cx,cy")
+    sensor_height: float | None = Field(None, gt=0, le=10, description="In metres, for when no floor is in view.")
+    tilt: float = Field(0, ge=-90, le=90, description="Degrees down from level. Goes with `sensor_height`.")
+
+    def options(self) -> RecordingOptions:
+        try:
+            camera = Intrinsics(*map(float, self.intrinsics.split(","))) if self.intrinsics else None
+        except (TypeError, ValueError):
+            raise InputError("intrinsics are four numbers: fx,fy,cx,cy") from None
+        floor = Floor.from_mounting(self.sensor_height, self.tilt) if self.sensor_height else None
+        return RecordingOptions(camera, self.depth_scale, self.fps, self.segmented, self.mirrored, floor)
+
+
+class Subject(Body):
+    sensor: Text
+    track: Number
+
+
+class Finish(Body):
+    name: Text = Field(description="A new name, or an enrolled one to add samples to.")
+
+
+class Enrolled(View):
+    person: str
+    person_id: str
+    created: bool = Field(description="False when the name was already enrolled, and gained samples.")
+    sample_ids: tuple[int, ...]
+    frames: int
+    duplicates: int = Field(description="Samples that the person already had.")
+    warnings: list[Advice]
+
+
+class Progress(View):
+    enrolment_id: str
+    sensor: str
+    track: int
+    in_view: bool
+    flaws: tuple[Flaw, ...] = Field(description="Why the present view is not being collected.")
+    frames: int
+    seconds: float
+    views: dict[coverage.View, float] = Field(description="Seconds of walking with each side to the sensor.")
+    needed_s: float = Field(description="Of each side.")
+    missing: tuple[coverage.View, ...]
+    enough: bool
+    full: bool = Field(description="No more is being collected.")
+
+
+@uploading.post("/people")
+def enrol_upload(
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")], engine: TheEngine, actor: Actor
+) -> Enrolled:
+    """Enrol a person from recordings of them alone, or add samples. On an error, nothing is added."""
+    options, settings = upload.options(), engine.settings
+    with unpacked(upload.recordings, settings.api.max_upload_mb << 20) as paths:
+        recordings = [open_recording(path, options) for path in paths]
+        enrolment = enrol_recordings(settings.data, engine.bundle, upload.name, recordings, actor=actor)
+    warnings = tuple(replace(each, message=without_scratch(each.message)) for each in enrolment.warnings)
+    return _enrolled(engine, replace(enrolment, warnings=warnings))
+
+
+@router.post("/enrolments", status_code=201)
+def start_enrolment(body: Subject, engine: TheEngine) -> Progress:
+    """Start collecting views of a track, in memory. It is dropped after two minutes without a request."""
+    collecting = engine.enrolments.start(body.sensor, body.track)
+    engine.notice()
+    return _progress(engine, collecting)
+
+
+@router.get("/enrolments/{enrolment_id}")
+def get_enrolment(enrolment_id: str, engine: TheEngine) -> Progress:
+    return _progress(engine, engine.enrolments.get(enrolment_id))
+
+
+@router.patch("/enrolments/{enrolment_id}")
+def continue_enrolment(enrolment_id: str, body: Subject, engine: TheEngine) -> Progress:
+    """Carry on with another track of the same person."""
+    collecting = engine.enrolments.get(enrolment_id)
+    engine.enrolments.follow(collecting, body.sensor, body.track)
+    return _progress(engine, collecting)
+
+
+@router.post("/enrolments/{enrolment_id}/finish")
+def finish_enrolment(enrolment_id: str, body: Finish, engine: TheEngine, actor: Actor) -> Enrolled:
+    """Keep what was collected under a name. After an error it is still there, for another try."""
+    collecting = engine.enrolments.get(enrolment_id)
+    samples = engine.enrolments.samples(collecting)
+    if not samples:
+        raise ConflictError("no good view has been collected yet")
+    enrolment = enrol(engine.database, engine.bundle, body.name, samples, actor=actor)
+    engine.enrolments.close(collecting)
+    return _enrolled(engine, enrolment)
+
+
+@router.delete("/enrolments/{enrolment_id}", status_code=204)
+def cancel_enrolment(enrolment_id: str, engine: TheEngine) -> None:
+    engine.enrolments.close(engine.enrolments.get(enrolment_id))
+
+
+def _enrolled(engine: Engine, enrolment: Enrolment) -> Enrolled:
+    engine.notice_samples(enrolment.person.person_id)
+    return Enrolled(
+        person=enrolment.person.name,
+        person_id=enrolment.person.person_id,
+        created=enrolment.created,
+        sample_ids=enrolment.sample_ids,
+        frames=enrolment.frames,
+        duplicates=enrolment.duplicates,
+        warnings=list(enrolment.warnings),
+    )
+
+
+def _progress(engine: Engine, collecting: Collecting) -> Progress:
+    covered, identity = engine.enrolments.coverage(collecting), engine.live.in_view(collecting.sensor, collecting.track)
+    return Progress(
+        enrolment_id=collecting.enrolment_id,
+        sensor=collecting.sensor,
+        track=collecting.track,
+        in_view=identity is not None,
+        flaws=identity.flaws if identity else (),
+        frames=covered.frames,
+        seconds=round(covered.seconds, 2),
+        views={view: round(seconds, 2) for view, seconds in covered.views.items()},
+        needed_s=coverage.VIEW_S,
+        missing=covered.missing,
+        enough=covered.enough,
+        full=collecting.is_full,
+    )

@@ -1,0 +1,114 @@
+"""`forget` from outside the service: wait for the service to do it or, if none is running, do it here."""
+
+import time
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from depthid.bundle.model import DEFAULT_BUNDLE
+from depthid.bus import BusError
+from depthid.config import Settings
+from depthid.config.api import MqttSettings
+from depthid.domain.identity import Gallery
+from depthid.domain.messages import GalleryUpdate, WorkerStatus
+from depthid.mqtt import open_broker
+from depthid.mqtt.topics import Topics
+from depthid.operations import erasure
+from depthid.operations.claim import claim
+from depthid.store import erasures, zones
+from depthid.store.database import Database
+from depthid.store.marks import read_mark, set_mark
+from depthid.store.people import names_by_id
+
+
+def note_destinations(database: Database, settings: Settings) -> None:
+    """Record where a service sends people's data, less the passwords, for a `forget` that has no configuration."""
+    redis_url = None
+    if settings.redis.url:
+        parts = urlsplit(settings.redis.url.get_secret_value())
+        user = f"{parts.username}@" if parts.username else ""
+        redis_url = f"{parts.scheme}://{user}{parts.netloc.rpartition('@')[2]}{parts.path}"
+    broker = settings.mqtt.model_dump_json(exclude={"password"}) if settings.mqtt.host else None
+    with database.write() as connection:
+        set_mark(connection, "redis_url", redis_url)
+        set_mark(connection, "mqtt", broker)
+        set_mark(connection, "model", str(settings.model.resolve()) if settings.model else None)
+
+
+def models_in_use(database: Database, settings: Settings) -> list[Path]:
+    with database.read() as connection:
+        served = read_mark(connection, "model")
+    return [Path(folder).resolve() for folder in (settings.model, served) if folder] or [DEFAULT_BUNDLE]
+
+
+def finish_erasures(database: Database, settings: Settings) -> None:
+    """Raises UnfinishedError unless every erasure that has begun ends."""
+    has_tried = False
+
+    def stand_in_for_service() -> None:
+        nonlocal has_tried
+        if not has_tried and (lock := claim(settings.data)):
+            has_tried = True
+            try:
+                _erase_copies(database, settings)
+            finally:
+                lock.release()
+
+    erasure.wait_until_erased(database, stand_in_for_service)
+
+
+def _erase_copies(database: Database, settings: Settings) -> None:
+    with database.read() as connection:
+        person_ids = list(erasures.unfinished_erasures(connection))
+    steps = (
+        partial(erasures.scrub, database),
+        partial(_erase_from_redis, database, settings),
+        partial(_erase_from_broker, database, settings, person_ids),
+    )
+    erasure.attempt(database, person_ids, steps)
+
+
+def _erase_from_redis(database: Database, settings: Settings) -> None:
+    redis, revision = settings.redis, database.gallery_revision()
+    with database.read() as connection:
+        url = redis.url.get_secret_value() if redis.url else read_mark(connection, "redis_url")
+        enrolled = names_by_id(connection)
+    if url is None:
+        return
+    from depthid.bus.remote import RedisBus
+
+    password = redis.password.get_secret_value() if redis.password else None
+    with closing(RedisBus(url, password=password, ca_certificate=redis.ca_certificate)) as bus:
+        bus.check()
+        # What is retained is thinned rather than loaded anew, because this command may not have the service's model.
+        retained = [each.gallery for each in bus.subscribe(GalleryUpdate).read(0) if isinstance(each, GalleryUpdate)]
+        gallery = retained[-1] if retained else Gallery(bundle_id="unknown")
+        people = tuple(person for person in gallery.people if person.person_id in enrolled)
+        statuses, workers = bus.subscribe(WorkerStatus), erasure.RollCall()
+        bus.publish(GalleryUpdate(revision, replace(gallery, people=people)))
+        deadline_s = time.monotonic() + 2 * erasure.GONE_S
+        while not workers.all_hold(revision):
+            if time.monotonic() > deadline_s:
+                raise BusError("an identity worker still holds the old gallery; restart it")
+            for status in statuses.read(0.2):
+                if isinstance(status, WorkerStatus):
+                    workers.hear(status)
+        bus.purge()
+
+
+def _erase_from_broker(database: Database, settings: Settings, person_ids: Collection[str]) -> None:
+    with database.read() as connection:
+        noted, listed = read_mark(connection, "mqtt"), zones.list_zones(connection)
+    mqtt = settings.mqtt
+    if mqtt.host is None:
+        if noted is None:
+            return
+        mqtt = MqttSettings.model_validate_json(noted).model_copy(update={"password": mqtt.password})
+    topics = Topics(mqtt)
+    # The counts list people too. The service sends them again when it starts.
+    counts = [topics.occupancy, *(topics.zone(zone.zone_id) for zone in listed)]
+    with closing(open_broker(mqtt, is_service=False)) as broker:
+        broker.clear([*counts, *(topic for person_id in person_ids for topic in topics.about(person_id))])

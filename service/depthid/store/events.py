@@ -1,0 +1,81 @@
+"""Writing the event log. Its times are Unix seconds, kept to the millisecond."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+import msgspec
+
+from depthid.domain.events import Event, EventType
+from depthid.store.marks import read_mark, set_mark
+
+EXPIRY_BATCH = 2000  # rows for each transaction, so that new events never wait long
+
+# Someone may be erased between an event's making and its commit. Such an event is dropped.
+_IF_ENROLLED = "WHERE ?1 IS NULL OR ?1 IN (SELECT person_id FROM people)"
+
+
+def to_ms(time_s: float) -> int:
+    return round(time_s * 1000)
+
+
+def append_events(connection: Connection, events: Iterable[Event], bundle_id: str | None = None) -> None:
+    connection.executemany(
+        "INSERT INTO events (person_id, type, time_ms, sensor, track, zone_id, score, visitor, since_ms, reason,"
+        f" bundle_id) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 {_IF_ENROLLED}",
+        (
+            (
+                *(event.person_id, event.type, to_ms(event.time_s), event.sensor, event.track, event.zone_id),
+                *(event.score, event.visitor, None if event.since_s is None else to_ms(event.since_s), event.reason),
+                None if event.score is None else bundle_id,
+            )
+            for event in events
+        ),
+    )
+
+
+def last_event_id(connection: Connection) -> int:
+    """The highest id ever given, even if that event is gone; 0 before the first."""
+    rows = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'events'").fetchall()
+    return int(rows[0][0]) if rows else 0
+
+
+def last_event_time_s(connection: Connection) -> float | None:
+    rows = connection.execute("SELECT time_ms FROM events ORDER BY event_id DESC LIMIT 1").fetchall()
+    return rows[0][0] / 1000 if rows else None
+
+
+def save_standing(connection: Connection, standing: Iterable[Event]) -> None:
+    connection.execute("DELETE FROM standing")
+    rows = ((event.person_id, msgspec.json.encode(event)) for event in standing)
+    connection.executemany(f"INSERT INTO standing SELECT ?1, ?2 {_IF_ENROLLED}", rows)
+
+
+def read_standing(connection: Connection) -> list[Event]:
+    rows = connection.execute("SELECT event FROM standing ORDER BY rowid")
+    return [msgspec.json.decode(event, type=Event) for (event,) in rows]
+
+
+def expire_events(connection: Connection, before_s: float) -> int:
+    """Delete one batch of old events, and say how many that was."""
+    types = ", ".join(f"'{type_}'" for type_ in EventType)
+    deleted = connection.execute(
+        "DELETE FROM events WHERE event_id IN"
+        f" (SELECT event_id FROM events WHERE type IN ({types}) AND time_ms < ? LIMIT ?) RETURNING event_id",
+        (to_ms(before_s), EXPIRY_BATCH),
+    ).fetchall()
+    if deleted:
+        set_mark(connection, "expired_through", max(expired_through(connection), *(row[0] for row in deleted)))
+    return len(deleted)
+
+
+def expired_through(connection: Connection) -> int:
+    return int(read_mark(connection, "expired_through") or 0)
+
+
+def delete_nameless_events(connection: Connection, person_id: str) -> None:
+    """A person's tracks have events from before they were named, and those are their history too."""
+    connection.execute(
+        "DELETE FROM events WHERE +person_id IS NULL AND (track, +sensor) IN"
+        " (SELECT track, sensor FROM events WHERE person_id = ? AND type IN (?, ?) AND NOT mistaken)",
+        (person_id, EventType.PERSON_IDENTIFIED, EventType.TRACK_ENDED),
+    )

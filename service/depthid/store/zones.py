@@ -1,0 +1,33 @@
+"""Zones. A removed one keeps its row, because history refers to it."""
+
+from sqlite3 import Connection
+
+import msgspec
+
+from depthid.domain.messages import Points
+from depthid.domain.zone import Zone
+from depthid.store.people import name_key
+
+
+def list_zones(connection: Connection) -> list[Zone]:
+    rows = connection.execute("SELECT zone_id, sensor, name, polygon FROM zones WHERE NOT removed ORDER BY zone_id")
+    return [Zone(*row[:3], msgspec.json.decode(row[3], type=Points)) for row in rows]
+
+
+def find_zone(connection: Connection, name: str) -> Zone | None:
+    """By name, in any case or Unicode form."""
+    key = name_key(name)
+    return next((zone for zone in list_zones(connection) if name_key(zone.name) == key), None)
+
+
+def save_zone(connection: Connection, zone_id: int | None, sensor: str, name: str, polygon_xy_m: Points) -> Zone:
+    """A new zone, without an id."""
+    rows = connection.execute(
+        "INSERT OR REPLACE INTO zones VALUES (?, ?, ?, ?, 0) RETURNING zone_id",
+        (zone_id, sensor, name, msgspec.json.encode(polygon_xy_m).decode()),
+    ).fetchall()
+    return Zone(rows[0][0], sensor, name, polygon_xy_m)
+
+
+def remove_zone(connection: Connection, zone_id: int) -> bool:
+    return connection.execute("UPDATE zones SET removed = 1 WHERE zone_id = ? AND NOT removed", (zone_id,)).rowcount > 0

@@ -1,0 +1,59 @@
+"""Every database format that was ever released must keep opening whole. Never change a released fixture."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from depthid.enrolment import load_gallery
+from depthid.recognition.sample import embed_sample
+from depthid.recognition.scoring import Scorer
+from depthid.store import audit, calibration, events, history, people, samples, sensors, tokens, zones
+from depthid.store.database import DATABASE_FILE, MIGRATIONS, Database
+from tests.store.make_fixture import BUNDLE_ID, FIGURES, FIXTURES, NOW_S, TRIANGLE
+from tests.support.figures import patches_of, stand
+from tests.support.stand_in import THRESHOLD, make_stand_in
+
+
+@pytest.fixture(params=sorted(FIXTURES.glob("*.db")), ids=lambda path: path.stem)
+def database(request, tmp_path):
+    shutil.copyfile(request.param, tmp_path / DATABASE_FILE)
+    with Database(tmp_path) as opened:
+        yield opened
+
+
+def schema(database):
+    with database.read() as connection:
+        return {tuple(row) for row in connection.execute("SELECT name, sql FROM sqlite_schema")}
+
+
+def test_todays_format_has_a_fixture():
+    assert (FIXTURES / f"format-{len(list(MIGRATIONS.glob('*.sql')))}.db").exists()
+
+
+def test_it_ends_up_like_a_new_database(database, tmp_path):
+    with Database(tmp_path / "new") as new:
+        assert schema(database) == schema(new), "a released migration was edited; add a new one instead"
+
+
+def test_everything_in_it_can_be_read(database):
+    with database.read() as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+        assert [person.name for person in people.list_people(connection)] == list(FIGURES)
+        assert people.find_person(connection, "ZOE\u0308 O'NEIL")
+        assert [(each.sensor, each.frames) for each in samples.list_samples(connection)] == [("hall", 3)] * 2
+        assert calibration.read_calibration(connection, BUNDLE_ID).threshold == 0.85
+        assert [(zone.name, zone.polygon_xy_m) for zone in zones.list_zones(connection)] == [("Door", TRIANGLE)]
+        assert sensors.read_sensors(connection)["hall"].ignored == (TRIANGLE,)
+        assert [token.name for token in tokens.list_tokens(connection)] == ["wall display"]
+        assert {entry.person for entry in audit.read_audit(connection)} == set(FIGURES)
+        stored = history.events_after(connection, 0, 10)
+        assert [(each.person, each.zone) for each in stored] == [(name, "Door") for name in FIGURES]
+        assert [event.time_s for event in events.read_standing(connection)] == [NOW_S + 2]
+
+
+def test_its_people_are_recognised_by_a_later_model(database, tmp_path):
+    bundle = make_stand_in(tmp_path / "bundle")
+    scorer = Scorer(load_gallery(database, bundle), bundle.manifest)
+    probes = [embed_sample(bundle, patches_of(stand(figure, 0.4, at=(0.4, 3)))).probe() for figure in FIGURES.values()]
+    np.testing.assert_array_equal(scorer.score(np.concatenate(probes)) > THRESHOLD, np.eye(2, dtype=bool))
