@@ -1,0 +1,101 @@
+// A box with shapes and labels on it, which the picture and the plan share.
+//
+// A spot is [x, y] as fractions of the box. A space maps its own points to spots:
+// {toSpot(point), fromSpot(spot), outline(polygon)}, where the first two give null for what has no counterpart.
+
+import { h, keyed, setText, svg, whenChanged } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+
+const UNITS = 1000;
+
+const pathData = (polygons) =>
+  polygons
+    .filter((spots) => spots.length)
+    .map((spots) => `M${spots.map((spot) => spot.map((part) => (part * UNITS).toFixed(1))).join("L")}Z`)
+    .join("");
+
+export const isInside = (spot) => spot !== null && spot.every((part) => part >= 0 && part <= 1);
+
+export function placeAt(element, [x, y]) {
+  element.style.setProperty("--x", x);
+  element.style.setProperty("--y", y);
+}
+
+export class Surface {
+  #shapes = svg("svg", { viewBox: `0 0 ${UNITS} ${UNITS}`, preserveAspectRatio: "none", "aria-hidden": "true" });
+  #veil = h("div", { class: "veil" });
+  #showVeil = whenChanged(
+    this.#veil,
+    (why) => why && h("div", {}, icon(why.icon), h("strong", {}, why.title), h("p", {}, why.text)),
+  );
+
+  constructor(look, label, backdrop) {
+    const attributes = { class: `surface ${look}`, role: "group", "aria-label": label };
+    this.element = h("div", attributes, backdrop, this.#shapes, this.#veil);
+  }
+
+  /** A layer above the earlier ones. Returns a function that shows [{key, look, polygons, onPick}]. */
+  shapeLayer() {
+    const layer = this.#shapes.appendChild(svg("g"));
+    return keyed(
+      layer,
+      ({ key }) => key,
+      () => {
+        const element = svg("path");
+        const update = ({ look, polygons, onPick }) => {
+          element.setAttribute("class", onPick ? `${look} pickable` : look);
+          element.setAttribute("d", pathData(polygons));
+          element.onclick = onPick;
+        };
+        return { element, update };
+      },
+    );
+  }
+
+  /** Returns a function that shows [{key, look, spot, text, onPick}]. The lists beside it say the same aloud. */
+  labelLayer() {
+    const layer = this.element.insertBefore(h("div", { class: "labels", "aria-hidden": "true" }), this.#veil);
+    return keyed(
+      layer,
+      ({ key }) => key,
+      () => {
+        const element = h("bdi");
+        const update = ({ look, spot, text, onPick }) => {
+          element.className = onPick ? `${look} pickable` : look;
+          element.onclick = onPick;
+          setText(element, text);
+          placeAt(element, spot);
+        };
+        return { element, update };
+      },
+    );
+  }
+
+  /** Covers the surface with the reason why it is not live, or uncovers it. */
+  veil(blind) {
+    this.#showVeil(blind);
+  }
+
+  spotOf({ clientX, clientY }) {
+    const { left, top, width, height } = this.element.getBoundingClientRect();
+    return [(clientX - left) / width, (clientY - top) / height].map((part) => Math.min(1, Math.max(0, part)));
+  }
+}
+
+/** Returns a function that draws a sensor's zones on a surface, in a space of floor metres. */
+export function zoneLayer(surface) {
+  const showShapes = surface.shapeLayer();
+  const showLabels = surface.labelLayer();
+  return (zones, space) => {
+    const drawn = zones.map((zone) => ({
+      key: zone.zone_id,
+      text: zone.name,
+      spots: space.outline(zone.polygon_xy_m),
+    }));
+    showShapes(drawn.map(({ key, spots }) => ({ key, look: "zone", polygons: [spots] })));
+    const labels = drawn.map(({ key, text, spots }) => ({ key, text, look: "zone-name", spot: middle(spots) }));
+    showLabels(labels.filter(({ spot }) => isInside(spot)));
+  };
+}
+
+const middle = (spots) => [0, 1].map((axis) => spots.reduce((sum, spot) => sum + spot[axis], 0) / spots.length);

@@ -1,0 +1,55 @@
+import { api, path } from "../core/api.js";
+import { h, whenChanged } from "../ui/dom.js";
+import { button, card, notice, pageHead } from "../ui/parts.js";
+import { orToast } from "../ui/toast.js";
+import { followSensor } from "../views/feed.js";
+import { Picture } from "../views/picture.js";
+import { Plan } from "../views/plan.js";
+import { sensorChoice } from "../views/sensor-choice.js";
+import { Editor } from "./editor.js";
+import { regionList, zoneList } from "./lists.js";
+
+export function zonesPage(route) {
+  return h(
+    "div",
+    {},
+    pageHead("Zones", "Name parts of the floor, and leave parts of the picture out."),
+    sensorChoice(route, (sensor, signal) => sensorZones(route.app, sensor, signal)),
+  );
+}
+
+function sensorZones({ site, isAdmin }, sensor, signal) {
+  const picture = new Picture();
+  const plan = new Plan();
+  const editor = isAdmin ? new Editor(site, sensor.name, picture, plan) : null;
+  const review = h("div", { role: "status" });
+  const showReview = whenChanged(review, (isDue) => isDue && reviewNotice(sensor.name, isAdmin));
+  const isShown = (polygon) => !editor?.replaces(polygon);
+
+  followSensor(sensor, signal, (view) => {
+    const zones = site.zonesOf(sensor.name).filter(({ polygon_xy_m }) => isShown(polygon_xy_m));
+    picture.show(view, { zones, ignored: view.sensor.ignored.filter(isShown) });
+    plan.show(view, { zones, still: Boolean(editor?.draft) });
+    editor?.draft?.redraw();
+    showReview(view.sensor.needs_review);
+  });
+
+  return h(
+    "div",
+    { class: "stack" },
+    review,
+    editor?.element,
+    h(
+      "div",
+      { class: "columns" },
+      h("div", { class: "stack" }, card("Floor plan", {}, plan.element), zoneList(site, sensor.name, editor, signal)),
+      h("div", { class: "stack" }, card("Picture", {}, picture.element), regionList(site, sensor.name, editor, signal)),
+    ),
+  );
+}
+
+function reviewNotice(sensorName, isAdmin) {
+  const confirm = orToast(() => api.patch(path`v1/sensors/${sensorName}`, { needs_review: false }));
+  const text = "This sensor has been moved. Check that each zone and ignored region still lies where it should.";
+  return notice("warn", text, isAdmin && button("Mark as reviewed", confirm));
+}
