@@ -12,7 +12,7 @@ from depthid_train.simulator.bodies import Body
 from depthid_train.simulator.shots import Viewpoint, draw_viewpoint, shoot
 from depthid_train.simulator.skeleton import ELBOWS, SHOULDERS, Figure, Pose
 
-ACTIVITY_SHARES = {"walk": 0.36, "stand": 0.17, "gesture": 0.31, "crouch": 0.09, "sit": 0.07}
+ACTIVITY_SHARES = {"walk": 0.34, "stand": 0.14, "gesture": 0.33, "crouch": 0.12, "sit": 0.07}
 
 
 def draw_run(

@@ -69,18 +69,18 @@ class BodyModel:
         self._part_spreads = [_spread(part) for part in self._parts]
 
     def body(self, seed: int) -> Body:
-        """Seeds 2n and 2n + 1 are look-alikes: one sex, age, height and build, with other proportions and habits."""
+        """Seeds 2n and 2n + 1 are look-alikes: one sex, age, height and build, and half of their proportions."""
         family, own = np.random.default_rng([seed // 2, 0]), np.random.default_rng([seed, 1])
         is_female, years = bool(family.random() < 0.5), family.beta(1.1, 1.8)
         build = {
             "gender": abs(is_female - family.uniform(0, 0.25)),
             "age": 0.65 + 0.35 * years,
             "muscle": family.beta(3, 3.5),
-            "weight": family.beta(2.2, 2),
-            "height": np.clip(family.normal(0.385 - 0.04 * is_female, 0.08), 0.08, 0.68),
+            "weight": family.beta(2.2, 1.6),
+            "height": np.clip(family.normal(0.365 - 0.04 * is_female, 0.08), 0.08, 0.68),
             "proportions": family.random(),
         }
-        changes = torch.from_numpy(self._local_changes(own)[None])
+        changes = torch.from_numpy(self._local_changes(family, own)[None])
         shares = self._anny.get_phenotype_blendshape_coefficients(**build, local_changes=changes)[0].float().numpy()
         points_m = (self._template_m + np.tensordot(shares, self._shapes_m, 1)).astype(np.float32)
         vertices_m, joints_m, wrists_m = np.split(points_m, [len(self._vertex_joints), -2])
@@ -88,10 +88,10 @@ class BodyModel:
         figure = Figure(mesh, joints_m, straighten(joints_m, wrists_m), self._vertex_joints, self._vertex_weights)
         return Body(seed, figure, draw_habits(own, is_female, years), is_female, float(np.ptp(vertices_m[:, 2])))
 
-    def _local_changes(self, rng: np.random.Generator) -> np.ndarray:
+    def _local_changes(self, family: np.random.Generator, own: np.random.Generator) -> np.ndarray:
         """One value for each of Anny's local changes, the same on the left and on the right."""
-        values = rng.normal(0, self._part_spreads)
-        values[self._parts == "stomach-pregnant-incr"] = rng.exponential(0.1)
+        values = 0.9 * (family.normal(0, self._part_spreads) + own.normal(0, self._part_spreads))
+        values[self._parts == "stomach-pregnant-incr"] = family.exponential(0.12)
         return np.asarray(values.clip(-1, 1)[self._part_of_change])
 
     def _joint_weights(self) -> Floats:

@@ -27,10 +27,10 @@ def draw_habits(rng: np.random.Generator, is_female: bool, years: float) -> Habi
     posture[[Joint.WAIST, Joint.CHEST], 0] = 0.4 * stoop_deg + rng.normal(0, 1.5), 0.8 * stoop_deg
     posture[[Joint.NECK, Joint.HEAD], 0] = rng.normal(2, 4), rng.normal(-stoop_deg, 3)
     posture[COLLARS, 1], posture[COLLARS, 2] = rng.normal(-2, 3.5), rng.normal(1, 4)
-    posture[SHOULDERS] = rng.normal(stoop_deg - 3, 3), rng.normal(7, 2) - posture[Joint.LEFT_COLLAR, 1], 10
+    posture[SHOULDERS] = rng.normal(stoop_deg - 3, 3), rng.normal(5.5, 1.3) - posture[Joint.LEFT_COLLAR, 1], 10
     posture[ELBOWS, 0] = rng.uniform(8, 22)
-    posture[HIPS, 1] = rng.normal(-2, 1.1)
-    posture[ANKLES, 2] = rng.normal(-5, 5)
+    posture[HIPS, 1] = rng.normal(-2.6, 0.6)
+    posture[ANKLES, 2] = rng.normal(-5, 3)
     vigour = 1 - 0.35 * years**2
     has_long_hair = rng.random() < (0.65 if is_female else 0.06)
     return Habits(

@@ -20,13 +20,13 @@ def dress(model: BodyModel, body: Body, outfit: int) -> Figure:
     rng = np.random.default_rng([body.seed, 2, outfit])
     figure, skin_m = body.figure, body.figure.mesh.vertices_m
     looseness = float(np.clip(rng.normal(body.habits.looseness, 0.22), 0, 1))
-    has_coat = rng.random() < COAT_SHARE
+    has_coat, has_bag = _extras(body, outfit)
 
     top, trousers = _share(figure, slice(Joint.PELVIS, Joint.NECK), slice(5, 9)), _share(figure, HIPS, KNEES)
     if has_coat or rng.random() < 0.55:
         elbow_m = figure.joints_m[np.where(skin_m[:, 0] > 0, Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW)]
         top = top + _share(figure, ELBOWS) * (np.linalg.norm(skin_m - elbow_m, axis=1) < 0.14 * body.height_m)
-    cloth_m = rng.uniform(0.012, 0.028) if has_coat else 0.002 + 0.009 * looseness
+    cloth_m = rng.uniform(0.014, 0.028) if has_coat else 0.002 + 0.014 * looseness
     thickness_m = top * cloth_m + trousers * (0.002 + 0.006 * looseness) + _share(figure, ANKLES) * 0.01
     thickness_m += (top + trousers) * _folds(skin_m, rng) * (0.001 + 0.003 * looseness)
     vertices_m = skin_m + figure.mesh.normals() * (thickness_m + _hair_m(body, rng))[:, None]
@@ -35,7 +35,7 @@ def dress(model: BodyModel, body: Body, outfit: int) -> Figure:
     _drape_trunk(figure, vertices_m, hem_m, taper=0.02 if has_coat else 0.3 * (1 - looseness) ** 2 + 0.02)
     _widen(figure, vertices_m, HIPS, KNEES, 0.06 + 0.025 * looseness)
     _widen(figure, vertices_m, KNEES, ANKLES, 0.035 + 0.04 * np.clip(rng.normal(looseness, 0.2), 0, 1))
-    _widen(figure, vertices_m, SHOULDERS, ELBOWS, 0.035 + 0.02 * looseness)
+    _widen(figure, vertices_m, SHOULDERS, ELBOWS, 0.035 + 0.027 * looseness)
     if body.is_female and rng.random() < SKIRT_SHARE:
         _widen(figure, vertices_m, HIPS, KNEES, rng.uniform(0.1, 0.125))
     for _ in range(2):
@@ -46,7 +46,17 @@ def dress(model: BodyModel, body: Body, outfit: int) -> Figure:
     dressed = replace(figure, mesh=Mesh(vertices_m.astype(np.float32), figure.mesh.faces))
     if body.habits.hair_length_m:
         dressed = _attach(dressed, _long_hair(body, rng), Joint.NECK)
-    return _attach(dressed, *_bag(figure, rng)) if rng.random() < BAG_SHARE else dressed
+    return _attach(dressed, *_bag(figure, rng)) if has_bag else dressed
+
+
+def is_bulky(body: Body, outfit: int) -> bool:
+    """Whether the outfit has a coat or a bag."""
+    return any(_extras(body, outfit))
+
+
+def _extras(body: Body, outfit: int) -> tuple[bool, bool]:
+    coat, bag = np.random.default_rng([body.seed, 3, outfit]).random(2)
+    return bool(coat < COAT_SHARE), bool(bag < BAG_SHARE)
 
 
 def _share(figure: Figure, *parts: slice) -> Floats:

@@ -8,10 +8,10 @@ from depthid_train.simulator.bodies import Body
 from depthid_train.simulator.skeleton import ANKLES, COLLARS, ELBOWS, HIPS, KNEES, SHOULDERS, Joint, Pose
 
 _FIDGET_DEG = np.zeros((len(Joint), 3))
-_FIDGET_DEG[: Joint.NECK] = 1.3, 0.8, 2
+_FIDGET_DEG[: Joint.NECK] = 1.7, 0.9, 2.5
 _FIDGET_DEG[Joint.NECK : Joint.LEFT_COLLAR] = 4, 2, 7
-_FIDGET_DEG[COLLARS], _FIDGET_DEG[SHOULDERS] = (0, 1.2, 1.5), (3, 2, 10)
-_FIDGET_DEG[ELBOWS], _FIDGET_DEG[HIPS], _FIDGET_DEG[ANKLES] = (6, 0, 0), (1.5, 1, 4), (0, 0, 4)
+_FIDGET_DEG[COLLARS], _FIDGET_DEG[SHOULDERS] = (0, 1.8, 2.2), (3.5, 2.3, 10)
+_FIDGET_DEG[ELBOWS], _FIDGET_DEG[HIPS], _FIDGET_DEG[ANKLES] = (6, 0, 0), (2, 0.9, 5), (0, 0, 5)
 
 # Lowest and highest shoulder flexion, sideways, twist and elbow flexion.
 _ARM_RANGES_DEG = np.array(
@@ -28,7 +28,7 @@ _ARM_RANGES_DEG = np.array(
 
 def standing(body: Body, rng: np.random.Generator) -> Pose:
     pose = body.habits.posture + rng.normal(0, _FIDGET_DEG)
-    pose[HIPS, 1] += rng.exponential(1.8) - 1.3
+    pose[HIPS, 1] += rng.exponential(2.2) - 1.5
     return pose
 
 

@@ -28,7 +28,8 @@ def sense(exact_mm: Floats, sensor: Sensor, rng: np.random.Generator) -> Depth:
     scale = sensor.intrinsics.fx / STRUCTURED_LIGHT_HALF.intrinsics.fx
     if sensor.is_structured_light:
         # Block matching fattens and frays the outline, and smooths the surface.
-        depth_mm = _fray(exact_mm, rng, 1.1 * scale, level=rng.uniform(0.25, 0.55), roughness=rng.uniform(0.05, 0.2))
+        sigma_px, level = rng.uniform(0.9, 1.6) * scale, rng.uniform(0.2, 0.48)
+        depth_mm = _fray(exact_mm, rng, sigma_px, level, roughness=rng.uniform(0.05, 0.18))
         is_body = depth_mm > 0
         inverse = 1 / np.maximum(_blur_inside(depth_mm, rng.uniform(0.5, 1.3) * scale), 1)
         steps = inverse / DISPARITY_STEP_PER_MM + rng.random()

@@ -36,7 +36,7 @@ def draw_viewpoint(rng: np.random.Generator, mounting: str) -> Viewpoint:
     match mounting:
         case "level":
             height_m, range_m = rng.uniform(0.75, 1.35), rng.uniform(nearest_m, 3.7)
-            tilt_deg = math.degrees(math.atan2(height_m - 1.0, range_m)) + rng.normal(0, 2.5)
+            tilt_deg = math.degrees(math.atan2(height_m - 1.0, range_m)) + rng.normal(1, 3.5)
         case "wall":
             height_m, range_m = rng.uniform(1.7, 2.8), rng.uniform(nearest_m, 4.2)
             tilt_deg = math.degrees(math.atan2(height_m - 0.95, range_m)) + rng.normal(0, 3)
