@@ -16,6 +16,7 @@ WEIGHTS_FILE = "weights.safetensors"  # for fine-tuning; the runtime does not re
 
 Encoding = Literal["metric", "paper"]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class DecisionRule(msgspec.Struct, frozen=True):
@@ -24,6 +25,9 @@ class DecisionRule(msgspec.Struct, frozen=True):
     threshold: float  # higher: fewer strangers named, more misses
     margin: float = 0.02  # over the runner-up; higher: fewer look-alike swaps, more misses
     hysteresis: float = 0.03  # how far below the threshold a name is kept
+    rival_weight: Share = 0.0  # a score loses this share of what someone else's similarity has over `rival_floor`
+    rival_floor: float = 0.0
+    pooling: Share = 0.0  # how far each of a person's templates is drawn towards their mean
     min_evidence_s: Positive = 0.4  # attention-weighted seconds before any decision
     fade_s: Positive = 4.0  # evidence decays by e in this time, so that a swapped track corrects itself
 

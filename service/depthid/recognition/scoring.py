@@ -24,7 +24,7 @@ class Scorer:
         self.rule = manifest.rule
         if gallery.threshold is not None:
             self.rule = msgspec.structs.replace(manifest.rule, threshold=gallery.threshold)
-        blocks = [person.templates for person in gallery.people]
+        blocks = [_pooled(person.templates, self.rule.pooling) for person in gallery.people]
         self._templates = np.concatenate(blocks) if blocks else None
         self._first_rows = np.cumsum([0, *map(len, blocks[:-1])])
 
@@ -32,7 +32,25 @@ class Scorer:
         """(N, E) weighted means of states to (N, P) similarities, in the order of `person_ids`."""
         if self._templates is None:
             return np.empty((len(probes), 0), np.float32)
-        return np.maximum.reduceat(_unit(probes) @ self._templates.T, self._first_rows, axis=1)
+        cosines: Floats = np.maximum.reduceat(_unit(probes) @ self._templates.T, self._first_rows, axis=1)
+        return cosines - self.rule.rival_weight * np.maximum(_best_rivals(cosines) - self.rule.rival_floor, 0)
+
+
+def _best_rivals(cosines: Floats) -> Floats:
+    """For each of (N, P) cosines, the highest of the others in its row.
+
+    A stranger of a common build resembles several people, and a large gallery has more of them. Holding that against
+    a match lets one threshold serve small galleries and large ones.
+    """
+    if cosines.shape[1] < 2:
+        return np.full_like(cosines, -1)
+    second, first = np.hsplit(np.partition(cosines, -2, axis=1)[:, -2:], 2)
+    return np.where(cosines == first, second, first)
+
+
+def _pooled(templates: Floats, share: float) -> Floats:
+    """The mean averages out one sample's chance errors; what is left of each keeps its outfit and mounting."""
+    return _unit((1 - share) * templates + share * _unit(templates.sum(axis=0, keepdims=True)))
 
 
 def _unit(rows: Floats) -> Floats:
