@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Pinned, so that figures and checks repeat. On Linux without a GPU, installing PyTorch's CPU wheel first saves gigabytes.
 TORCH ?= torch==2.13.0
 # Programs that the tests start for real. Each is also the name of its Debian package.
-TEST_PROGRAMS := redis-server prometheus mosquitto chromium
+TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium
 export PATH := $(PATH):/usr/sbin
 
 .PHONY: demo test lint wheel test-programs

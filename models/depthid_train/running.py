@@ -15,6 +15,7 @@ from depthid_train.job import Job
 
 # Each is a function from a `Job` to a `Report` or None. They are named, not imported: some need no PyTorch.
 TRAINERS = {
+    "pretraining": "pretraining.build:pretrain",
     "closed-set": "training.closed_set:train_closed_set",
     "colour": "training.closed_set:train_on_colour",
     "finetune": "training.finetune:finetune",
@@ -22,6 +23,8 @@ TRAINERS = {
 EVALUATIONS = {
     "gallery": "evaluation.gallery:run_gallery",
     "classifier": "evaluation.classifier:run_classifier",
+    "strangers": "evaluation.strangers:run_strangers",
+    "held-out-threshold": "evaluation.held_out_threshold:run_held_out_threshold",
     "tracking": "evaluation.tracking:run_tracking",
     "table": "experiments.table:run_table",
     "sweep": "experiments.sweep:run_sweep",

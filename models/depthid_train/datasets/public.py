@@ -19,7 +19,7 @@ from depthid_train.recipes.schema import Data
 
 BIWI_INTRINSICS = Intrinsics(575.8, 575.8, 320, 240)
 BIWI_FPS = 10.0
-_UTD_CLIP = re.compile(r"a(\d+)_s(\d+)_t\d+_depth\.mat")
+UTD_CLIP = re.compile(r"a(\d+)_s(\d+)_t\d+_depth\.mat")
 
 
 def _folder_each(root: Path, split: str, layout: str, options: RecordingOptions, data: Data) -> list[Take]:
@@ -69,7 +69,7 @@ def utd_mhad(root: Path, options: RecordingOptions, data: Data) -> Protocol:
     options = replace(options, segmented=True)
     train, test, validation = list[Take](), list[Take](), list[Take]()
     for path in entries(root):
-        if match := _UTD_CLIP.fullmatch(path.name):
+        if match := UTD_CLIP.fullmatch(path.name):
             action = int(match[1])
             split = test if action % 2 == 0 else validation if action % 8 == 7 else train
             split.append(recording_take(root, path, f"s{match[2]}", options, data))

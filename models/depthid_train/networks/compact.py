@@ -43,11 +43,11 @@ class CompactNet(nn.Module):
         self.stages = nn.ModuleList(
             [
                 _reduction(channels, 32, size=6, stride=4),
-                _Residual(32),
                 _reduction(32, 64),
-                nn.Sequential(_Residual(64), _Residual(64)),
+                _Residual(64),
                 _reduction(64, 128),
-                nn.Sequential(_Residual(128), _Residual(128)),
+                _Residual(128),
+                _Residual(128),
                 nn.Sequential(
                     nn.Flatten(), nn.Linear(128 * places, embedding_size, bias=False), nn.BatchNorm1d(embedding_size)
                 ),

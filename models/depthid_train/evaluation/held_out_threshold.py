@@ -1,0 +1,111 @@
+"""What a threshold does to people it was not fitted on, from UTD-MHAD.
+
+The subjects are halved in every way. The threshold is fitted on one half, where each subject in turn is a stranger to
+the rest, and scored on the other half in the same way. So no subject, not even as a template, is on both sides.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from depthid.bundle.manifest import DecisionRule, Manifest
+from depthid.bundle.model import Bundle
+from depthid.domain.arrays import Floats
+from depthid.domain.errors import InputError
+from depthid.domain.identity import EnrolledPerson, Gallery
+from depthid.offline.collecting import collect_sample
+from depthid.recognition.decision import choose
+from depthid.recognition.sample import embed_sample
+from depthid.recognition.scoring import Scorer
+from depthid.sources.recording import open_recording
+from depthid.vision.observer import ObserverOptions
+from depthid_train.datasets.files import entries
+from depthid_train.datasets.loading import dataset_folder
+from depthid_train.datasets.public import UTD_CLIP
+from depthid_train.evaluation.metrics import mean_over_people
+from depthid_train.evaluation.report import Report
+from depthid_train.evaluation.verdicts import FALSE_ALARM_RATE
+from depthid_train.job import Job
+from depthid_train.progress import progress_bar
+
+ENROLLED_ACTIONS = 3
+MIN_SUBJECTS = 6
+MAX_HALVINGS = 100
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Subject:
+    person: EnrolledPerson
+    passes: Sequence[Floats]  # of their other actions, as `EmbeddedSample.passes` gives them
+
+
+def run_held_out_threshold(job: Job) -> Report:
+    bundle = Bundle(job.model, threads=job.threads)
+    flags, thresholds = held_out_outcomes(_read_subjects(job, bundle), bundle.manifest)
+    found = {
+        rate: mean_over_people(np.array([flag for _, flag in pairs]), [person for person, _ in pairs])
+        for rate, pairs in flags.items()
+    }
+    conditions = {
+        "data": f"UTD-MHAD, real, {len(thresholds)} halvings; the first trials of {ENROLLED_ACTIONS} actions enrol",
+        "thresholds": f"{min(thresholds):.3f} to {max(thresholds):.3f}, each for {FALSE_ALARM_RATE:.0%} of strangers",
+        "model": bundle.id,
+    }
+    rows = [{rate.replace("_", " "): str(estimate) for rate, estimate in found.items()}]
+    return Report("The threshold on people it was not fitted on", conditions, rows, {**found, "thresholds": thresholds})
+
+
+def held_out_outcomes(
+    subjects: Sequence[Subject], manifest: Manifest
+) -> tuple[dict[str, list[tuple[str, bool]]], list[float]]:
+    """For each rate, (person, whether it happened) of every pass in every halving; and the fitted thresholds."""
+    flags: dict[str, list[tuple[str, bool]]] = defaultdict(list)
+    thresholds = []
+    for fitted in itertools.islice(itertools.combinations(subjects, len(subjects) // 2), MAX_HALVINGS):
+        peaks = [scores.max() for _, scores in _as_strangers(fitted, manifest)]
+        thresholds.append(float(np.quantile(peaks, 1 - FALSE_ALARM_RATE)))
+        scored = [subject for subject in subjects if subject not in fitted]
+        scorer = Scorer(Gallery("", tuple(subject.person for subject in scored), thresholds[-1]), manifest)
+        for column, subject in enumerate(scored):
+            for probes in subject.passes:
+                names = _names(scorer.score(probes), scorer.rule)
+                flags["named"].append((subject.person.person_id, names[-1] == column))
+                flags["ever_misnamed"].append((subject.person.person_id, bool(set(names) - {None, column})))
+        for person_id, scores in _as_strangers(scored, manifest):
+            flags["strangers_ever_named"].append((person_id, set(_names(scores, scorer.rule)) != {None}))
+    return flags, thresholds
+
+
+def _as_strangers(subjects: Sequence[Subject], manifest: Manifest) -> Iterator[tuple[str, Floats]]:
+    for stranger in subjects:
+        scorer = Scorer(Gallery("", tuple(other.person for other in subjects if other is not stranger)), manifest)
+        yield from ((stranger.person.person_id, scorer.score(probes)) for probes in stranger.passes)
+
+
+def _names(scores: Floats, rule: DecisionRule) -> list[int | None]:
+    """The name at each of a pass's (n, P) scores, after a first None."""
+    return list(itertools.accumulate(scores, lambda held, now: choose(now, held, np.inf, rule), initial=None))
+
+
+def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:
+    folder = dataset_folder(job)
+    clips = [match for path in entries(folder) if (match := UTD_CLIP.fullmatch(path.name))]
+    templates, passes = defaultdict(list), defaultdict(list)
+    with progress_bar("reading", len(clips)) as advance:
+        for clip in clips:
+            recording = open_recording(folder / clip[0], job.options)
+            sample = embed_sample(bundle, collect_sample(recording, bundle, ObserverOptions(segmented=True)).patches)
+            if int(clip[1]) > ENROLLED_ACTIONS:
+                # A clip that never gathers enough evidence stays in, as a pass that matches nobody.
+                passes[clip[2]] += sample.passes(bundle.manifest) or [np.zeros_like(sample.probe())]
+            elif "_t1_" in clip[0]:
+                templates[clip[2]].append(sample.templates())
+            advance("")
+    if len(templates) < MIN_SUBJECTS:
+        raise InputError(
+            f"{folder}: needs {MIN_SUBJECTS} subjects, in clips named a<action>_s<subject>_t<trial>_depth.mat"
+        )
+    return [Subject(EnrolledPerson(name, np.concatenate(own)), passes[name]) for name, own in templates.items()]

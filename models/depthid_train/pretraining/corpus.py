@@ -1,0 +1,81 @@
+"""Simulated images on disk, rendered once and resumed after a kill."""
+
+import functools
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from depthid.domain.arrays import Bytes
+from depthid.domain.observation import Patch
+from depthid.vision.encoding import IMAGE_SHAPES, encode
+from depthid_train.progress import progress_bar
+from depthid_train.simulator.activities import draw_run
+from depthid_train.simulator.bodies import BodyModel
+from depthid_train.simulator.outfits import dress
+from depthid_train.simulator.shots import spoil
+
+SPOILED_STILLS = 40  # one still in this many
+
+
+def stills(body_seed: int, *, seed: int, outfits: int, count: int) -> list[Patch]:
+    """Unrelated frames of one body, spread over its outfits."""
+    model, rng = _body_model(), np.random.default_rng([seed, body_seed])
+    body = model.body(body_seed)
+    figures = [dress(model, body, outfit) for outfit in range(outfits)]
+    patches = [draw_run(body, figures[index % outfits], [0.0], rng)[0] for index in range(count)]
+    return [spoil(patch, rng) if rng.integers(SPOILED_STILLS) == 0 else patch for patch in patches]
+
+
+def runs(body_seed: int, *, seed: int, rate_hz: float, steps: int, probes: int) -> list[Patch]:
+    """Runs of one kind of activity with uneven gaps: a clean one to enrol, then spoiled probes in other outfits."""
+    model, rng = _body_model(), np.random.default_rng([seed, body_seed])
+    body, kind = model.body(body_seed), int(rng.integers(2**31))
+    patches = []
+    for outfit in range(1 + probes):
+        times_s = np.cumsum(rng.geometric(0.7, steps)) / rate_hz
+        run = draw_run(body, dress(model, body, outfit), times_s.tolist(), rng, kind=np.random.default_rng(kind))
+        spoiled_share = rng.uniform(0, 0.5) if outfit else 0.0
+        patches += [spoil(patch, rng) if rng.random() < spoiled_share else patch for patch in run]
+    return patches
+
+
+def render_corpus(
+    path: Path, draw: Callable[[int], list[Patch]], body_seeds: range, per_body: int, workers: int
+) -> Bytes:
+    """(bodies, per_body, C, H, W) images, mapped from `path` so that they need not fit in memory."""
+    shape = (len(body_seeds), per_body, *IMAGE_SHAPES["metric"])
+    counter = path.with_suffix(".done")
+    done = counter.stat().st_size if counter.exists() else 0
+    if done < len(body_seeds):
+        _body_model()  # fills Anny's cache once, before the workers race to do so
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _use_one_thread)
+        with progress_bar(f"simulating {path.stem}", len(body_seeds), done) as advance, counter.open("ab", 0) as tally:
+            images = np.lib.format.open_memmap(path, "r+" if done else "w+", np.uint8, shape)
+            try:
+                for index, block in enumerate(pool.map(functools.partial(_encoded, draw), body_seeds[done:]), done):
+                    images[index] = block
+                    tally.write(b".")
+                    advance("")
+            finally:
+                pool.shutdown(cancel_futures=True)
+    corpus: Bytes = np.load(path, mmap_mode="r")
+    return corpus
+
+
+@functools.cache
+def _body_model() -> BodyModel:
+    return BodyModel()
+
+
+def _use_one_thread() -> None:
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+
+
+def _encoded(draw: Callable[[int], list[Patch]], body_seed: int) -> Bytes:
+    return encode(draw(body_seed), "metric")

@@ -1,0 +1,99 @@
+"""Train the LSTM and the RTA unit in open-set episodes, on bodies that the CNN never saw.
+
+An episode enrols some bodies in one outfit, then probes them and some strangers in another. Its templates and one
+"unknown" logit take the place of the paper's classifier.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from depthid_train.export import windows_of
+from depthid_train.networks.gallery_head import GalleryHead
+from depthid_train.pretraining.recipe import HeadStage
+from depthid_train.progress import progress_bar
+from depthid_train.training.checkpoint import Checkpoint
+from depthid_train.training.reinforce import Reinforce
+
+SAVE_EVERY_STEPS = 100
+COSINE_SCALE = 24.0
+GATE_SHARPNESS = 16.0
+
+
+def track_states(head: GalleryHead, embeddings: Tensor, window: int) -> tuple[Tensor, Tensor]:
+    """(..., T, D) embeddings to (..., T, D) states and (..., T) attention."""
+    states, attention = head(windows_of(embeddings, window).flatten(0, -3))
+    return states.view(embeddings.shape), attention.view(embeddings.shape[:-1])
+
+
+def weighted_mean(states: Tensor, attention: Tensor) -> Tensor:
+    return F.normalize((states * attention[..., None]).sum(-2), dim=-1)
+
+
+class EpisodeLoss(nn.Module):
+    def __init__(self, window: int) -> None:
+        super().__init__()
+        self.window = window
+        self.unknown_cosine = nn.Parameter(torch.tensor(0.6))
+        self.reinforce = Reinforce("running", episodes=16)
+
+    def forward(self, head: GalleryHead, enrolments: Tensor, probes: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss and the mean reward. Probe i is of enrolment i; those past the last enrolment are strangers."""
+        states, attention = track_states(head, enrolments, self.window)
+        templates = weighted_mean(states, attention.detach())
+        labels = torch.arange(len(probes)).clamp(max=len(enrolments))
+
+        def log_posterior(means: Tensor) -> Tensor:
+            """(..., probes, T, D) to the (..., probes, T) log posterior of the right answer."""
+            cosines = F.normalize(means, dim=-1) @ templates.T
+            logits = COSINE_SCALE * torch.cat([cosines, self.unknown_cosine.expand_as(cosines[..., :1])], dim=-1)
+            return logits.log_softmax(-1).gather(-1, labels[:, None, None].expand_as(logits[..., :1])).squeeze(-1)
+
+        states, attention = track_states(head, probes, self.window)
+        running = (states * attention.detach()[..., None]).cumsum(1)
+        # Strangers are left out of the reward: a spoiled frame helps to call them unknown.
+        is_enrolled = (labels < len(enrolments))[:, None]
+        gate = self.reinforce(head.gate_logits(probes), states, lambda means: log_posterior(means).exp() * is_enrolled)
+        return gate.total - log_posterior(running)[:, probes.shape[1] // 2 :].mean(), gate.reward
+
+
+def train_head(
+    runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, seed: int, checkpoint_path: Path
+) -> GalleryHead:
+    """`runs` is (bodies, runs, T, D) embeddings, with each body's clean run first."""
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    head, loss = GalleryHead(runs.shape[-1]), EpisodeLoss(window)
+    _start_from_quality(head.attention, quality, runs[:, 0])
+    groups = [
+        {"params": [*head.lstm.parameters(), *head.projection.parameters()], "weight_decay": 1.0},
+        {"params": [*head.attention.parameters(), *loss.parameters()], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, stage.rate)
+    checkpoint = Checkpoint(checkpoint_path, nn.ModuleDict({"head": head, "loss": loss}), optimiser, {"episodes": rng})
+    first_step, _ = checkpoint.resume()
+    cast = min(len(runs), stage.enrolled * 4 // 3)
+    with progress_bar("training the LSTM and RTA", stage.steps, first_step) as advance:
+        for step in range(first_step, stage.steps):
+            for group in optimiser.param_groups:
+                group["lr"] = stage.rate * (1 - step / stage.steps)
+            bodies = rng.choice(len(runs), cast, replace=False)
+            probes = runs[bodies, rng.integers(1, runs.shape[1], cast)]
+            total, reward = loss(head, runs[bodies[: cast * 3 // 4], 0], probes)
+            optimiser.zero_grad()
+            total.backward()
+            optimiser.step()
+            advance(f"loss {total.item():.2f}, reward {reward.item():.2f}")
+            if (step + 1) % SAVE_EVERY_STEPS == 0 or step + 1 == stage.steps:
+                checkpoint.save(step + 1)
+    return head.eval()
+
+
+@torch.no_grad()
+def _start_from_quality(gate: nn.Linear, quality: nn.Linear, clean: Tensor) -> None:
+    """REINFORCE is slow to find a direction by itself, so the gate starts half open for a middling clean frame."""
+    gate.weight.copy_(GATE_SHARPNESS * quality.weight)
+    gate.bias.copy_(GATE_SHARPNESS * (quality.bias - quality(clean).median()))

@@ -1,0 +1,34 @@
+"""The sections of a pretraining recipe."""
+
+from depthid.bundle.manifest import DecisionRule
+from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Share
+
+
+class FrameStage(Section):
+    bodies: Count
+    outfits: Count  # of each body
+    stills: Count  # of each body
+    steps: Count
+    batch: Count = 256
+    rate: Positive = 4e-3
+    weight_decay: NonNegative = 0.1
+    scale: Positive = 24.0  # of the cosines in the softmax
+    margin: Share = 0.2
+
+
+class HeadStage(Section):
+    bodies: Count  # that the CNN never saw
+    probes: Count  # runs of each body in other outfits, besides the one that is enrolled
+    length: Count  # frames of a run
+    steps: Count
+    enrolled: Count = 96  # in an episode; a third as many strangers join them
+    rate: Positive = 1e-3
+
+
+class PretrainingRecipe(Section, kw_only=True):
+    kind: str
+    run: Run = Run()
+    rate_hz: Positive = 7.5
+    frames: FrameStage
+    head: HeadStage
+    rule: DecisionRule
