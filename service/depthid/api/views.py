@@ -8,9 +8,9 @@ from pydantic import Field
 
 from depthid.domain.geometry import Floor, Intrinsics
 from depthid.domain.identity import State
-from depthid.domain.messages import Points, SensorHealth, Status
+from depthid.domain.messages import Points, SensorHealth
 from depthid.domain.observation import Flaw
-from depthid.operations.views import Occupancy, View, utc
+from depthid.operations.views import Occupancy, SensorSummary, View, utc
 from depthid.presence import Seen
 from depthid.store.sensors import StoredSensor
 
@@ -64,18 +64,13 @@ class Identity(View):
         )
 
 
-class Sensor(View):
-    name: str
-    status: Status
+class Sensor(SensorSummary):
     reason: str | None
     fps: float
     size_wh_px: tuple[int, int] | None
     intrinsics: Intrinsics | None
     floor: Floor | None
     over_limit: int = Field(description="People left out of the latest frame.")
-    paused: bool = Field(description="What was asked for; `status` follows once the sensor has obeyed.")
-    needs_review: bool = Field(description="It was knocked, so its zones and ignored regions may be out of place.")
-    ignored: tuple[Points, ...] = Field(description="Polygons, in fractions of the frame.")
     last_frame_at: datetime | None
 
     @classmethod

@@ -1,10 +1,9 @@
-"""Taking data out: history as CSV, all that is kept of one person, and backups."""
+"""Taking data out: history as CSV, and all that is kept of one person."""
 
 import csv
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import IO
 
 import cv2
@@ -14,7 +13,7 @@ import numpy as np
 from depthid.domain.observation import Patch
 from depthid.operations import views
 from depthid.operations.people import require_person
-from depthid.store import audit, backup, history, samples
+from depthid.store import audit, history, samples
 from depthid.store.database import Database
 
 EXPORT_FORMAT = 1
@@ -52,12 +51,6 @@ def export_person(database: Database, actor: str, person_id: str, target: IO[byt
             with database.read() as connection:
                 patches = samples.read_patches(connection, sample.sample_id)
             _add_sample(archive, f"samples/{sample.sample_id}", patches)
-
-
-def back_up(database: Database, actor: str, target: Path) -> None:
-    backup.write_backup(database, target)
-    with database.write() as connection:
-        audit.record(connection, actor, "database.backup")
 
 
 def _add_sample(archive: zipfile.ZipFile, folder: str, patches: Sequence[Patch]) -> None:

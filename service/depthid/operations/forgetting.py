@@ -18,10 +18,11 @@ from depthid.mqtt import open_broker
 from depthid.mqtt.topics import Topics
 from depthid.operations import erasure
 from depthid.operations.claim import claim
+from depthid.operations.people import not_enrolled
 from depthid.store import erasures, zones
 from depthid.store.database import Database
 from depthid.store.marks import read_mark, set_mark
-from depthid.store.people import names_by_id
+from depthid.store.people import Person, find_person, names_by_id
 
 
 def note_destinations(database: Database, settings: Settings) -> None:
@@ -36,6 +37,15 @@ def note_destinations(database: Database, settings: Settings) -> None:
         set_mark(connection, "redis_url", redis_url)
         set_mark(connection, "mqtt", broker)
         set_mark(connection, "model", str(settings.model.resolve()) if settings.model else None)
+
+
+def whom_to_forget(database: Database, name: str) -> Person | None:
+    """None if the name is gone but an erasure is unfinished: that may be this person's, cut short by a kill."""
+    with database.read() as connection:
+        person = find_person(connection, name)
+        if person or erasures.unfinished_erasures(connection):
+            return person
+    raise not_enrolled(name)
 
 
 def models_in_use(database: Database, settings: Settings) -> list[Path]:

@@ -18,10 +18,15 @@ def require_person(connection: Connection, person_id: str) -> people.Person:
     raise NotFoundError("nobody is enrolled with this id")
 
 
-def require_named(connection: Connection, name: str) -> people.Person:
-    if person := people.find_person(connection, name):
-        return person
-    raise NotFoundError(f"nobody is enrolled as {people.clean_name(name)}; `depthid people` lists the names")
+def id_of(database: Database, name: str) -> str:
+    with database.read() as connection:
+        if person := people.find_person(connection, name):
+            return person.person_id
+    raise not_enrolled(name)
+
+
+def not_enrolled(name: str) -> NotFoundError:
+    return NotFoundError(f"nobody is enrolled as {people.clean_name(name)}; `depthid people` lists the names")
 
 
 def require_sample(connection: Connection, sample_id: int) -> samples.StoredSample:

@@ -9,6 +9,7 @@ from depthid.domain.errors import InputError
 from depthid.domain.messages import Points, Status
 from depthid.operations import views
 from depthid.operations.errors import ConflictError, NotFoundError
+from depthid.operations.whereabouts import recorded_whereabouts
 from depthid.store import audit, sensors, zones
 from depthid.store.database import Database
 from depthid.store.people import clean_name
@@ -24,6 +25,15 @@ def require_sensor(connection: Connection, name: str) -> sensors.StoredSensor:
     if name not in known:
         raise NotFoundError(f"there is no sensor {name!a}" + (f"; there are {', '.join(known)}" if known else ""))
     return known[name]
+
+
+def describe_sensors(database: Database) -> list[views.SensorSummary]:
+    statuses = recorded_whereabouts(database).statuses
+    with database.read() as connection:
+        stored = sensors.read_sensors(connection)
+    return [
+        views.SensorSummary(status=statuses.get(name, Status.DOWN), **asdict(each)) for name, each in stored.items()
+    ]
 
 
 def edit_sensor(
@@ -68,6 +78,13 @@ def describe_zones(connection: Connection) -> dict[int, views.Zone]:
     knocked = {name for name, sensor in sensors.read_sensors(connection).items() if sensor.needs_review}
     listed = zones.list_zones(connection)
     return {zone.zone_id: views.Zone(**asdict(zone), needs_review=zone.sensor in knocked) for zone in listed}
+
+
+def zone_id_of(database: Database, name: str) -> int:
+    with database.read() as connection:
+        if zone := zones.find_zone(connection, name):
+            return zone.zone_id
+    raise NotFoundError(f"there is no zone called {clean_name(name)}; `depthid zones` lists them")
 
 
 def save_zone(

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from depthid.domain import events
-from depthid.domain.messages import Points
+from depthid.domain.messages import Points, Status
 from depthid.store import audit, history, samples, tokens
 
 
@@ -88,6 +88,14 @@ class Sample(View):
             sensor=stored.sensor,
             frames=stored.frames,
         )
+
+
+class SensorSummary(View):
+    name: str
+    status: Status
+    paused: bool = Field(description="What was asked for; `status` follows once the sensor has obeyed.")
+    needs_review: bool = Field(description="It was knocked, so its zones and ignored regions may be out of place.")
+    ignored: tuple[Points, ...] = Field(description="Polygons, in fractions of the frame.")
 
 
 class Zone(View):

@@ -9,6 +9,7 @@ from typing import Any
 from depthid.domain.events import Event, EventType
 from depthid.domain.messages import SensorHealth, Status
 from depthid.operations import views
+from depthid.operations.claim import is_served
 from depthid.presence import Occupancy, Presence, Rules
 from depthid.store import events, history, people, samples, zones
 from depthid.store.database import Database
@@ -55,8 +56,9 @@ def survey(presence: Presence, names: Mapping[str, str], to_unix_s: float) -> Wh
     return Whereabouts(views.Occupancy(zones=zone_counts, **counted(presence.occupancy())), visiting, statuses)
 
 
-def recorded_whereabouts(database: Database, is_serving: bool) -> Whereabouts:
+def recorded_whereabouts(database: Database) -> Whereabouts:
     """As of the latest event. Without a service, every sensor is down."""
+    is_serving = is_served(database.path.parent)
     presence = Presence(Rules(sensor_timeout_s=0, leave_after_s=0, settle_s=0, zone_dwell_s=0))  # no time will pass
     with database.read() as connection:
         standing, names = events.read_standing(connection), people.names_by_id(connection)

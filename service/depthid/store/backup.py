@@ -4,16 +4,18 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from depthid.domain.errors import InputError
 from depthid.domain.events import Event, EventType
+from depthid.store import audit
 from depthid.store.database import APPLICATION_ID, DATABASE_FILE, Database, StorageError
 from depthid.store.events import append_events, last_event_time_s
 from depthid.store.people import Person, list_people
 
-# Parents before children. Tokens and the audit trail are not rolled back, or a restore would undo a revocation.
+# Parents before children. Tokens, pauses and the audit trail are not rolled back: a restore must not undo a refusal.
 _REPLACED = ("people", "samples", "templates", "calibrations", "sensors", "zones", "events")
 _AUDIT = "time_s, actor, action, person_id, detail"
 
@@ -34,24 +36,29 @@ def write_backup(database: Database, target: Path) -> None:
         raise InputError(f"{target}: cannot be written ({error.strerror})") from error
 
 
-def restore_backup(database: Database, source: Path) -> list[Person]:
-    """Replace people, zones and history in one transaction. Returns those who had been erased and are now back."""
+@contextmanager
+def checked_copy(source: Path) -> Iterator[Path]:
+    """A sound copy in today's format. The backup itself is never opened for writing."""
     with tempfile.TemporaryDirectory(prefix="depthid-") as scratch:
-        copy = _checked_copy(source, Path(scratch))
-        with database.connection() as connection:
-            connection.execute("ATTACH ? AS backup", (str(copy),))
-            try:
-                connection.execute("BEGIN IMMEDIATE")
-                revived = _replace_contents(connection)
-                connection.commit()
-            finally:
-                connection.rollback()
-                connection.execute("DETACH backup")
+        yield _copy(source, Path(scratch))
+
+
+def restore_backup(database: Database, copy: Path, actor: str) -> list[Person]:
+    """Replace people, zones and history in one transaction. Returns those who had been erased and are now back."""
+    with database.connection() as connection:
+        connection.execute("ATTACH ? AS backup", (str(copy),))
+        try:
+            connection.execute("BEGIN IMMEDIATE")
+            revived = _replace_contents(connection)
+            audit.record(connection, actor, "database.restore")
+            connection.commit()
+        finally:
+            connection.rollback()
+            connection.execute("DETACH backup")
     return revived
 
 
-def _checked_copy(source: Path, folder: Path) -> Path:
-    """In today's format. The backup itself is never opened for writing."""
+def _copy(source: Path, folder: Path) -> Path:
     copy = folder / DATABASE_FILE
     try:
         shutil.copyfile(source, copy)
@@ -72,10 +79,14 @@ def _checked_copy(source: Path, folder: Path) -> Path:
 
 def _replace_contents(connection: sqlite3.Connection) -> list[Person]:
     before = set(list_people(connection))
+    paused = connection.execute("SELECT name FROM main.sensors WHERE paused").fetchall()
     for table in reversed(_REPLACED):
         connection.execute(f"DELETE FROM main.{table}")
     for table in _REPLACED:
         connection.execute(f"INSERT INTO main.{table} SELECT * FROM backup.{table}")
+    connection.executemany(
+        "INSERT INTO main.sensors (name, paused) VALUES (?, 1) ON CONFLICT DO UPDATE SET paused = 1", paused
+    )
     connection.execute(
         "INSERT INTO main.tokens SELECT * FROM backup.tokens WHERE NOT EXISTS (SELECT 1 FROM main.audit)"
     )

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from depthid.api.downloads import download, file_of
 from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheEngine, guarded_router
-from depthid.operations import exports, tokens
+from depthid.operations import backups, tokens
 from depthid.operations.views import AuditEntry, Token, View
 from depthid.store import audit
 from depthid.store import tokens as stored_tokens
@@ -75,7 +75,7 @@ def download_backup(engine: TheEngine, actor: Actor) -> Response:
     """What `depthid backup` writes. It holds biometric data, and `forget` does not reach it."""
     scratch = tempfile.TemporaryDirectory(prefix="depthid-backup-")  # also removed if the download never starts
     path = Path(scratch.name, time.strftime("depthid-%Y%m%d-%H%M%S.backup"))
-    exports.back_up(engine.database, actor, path)
+    backups.back_up(engine.database, actor, path)
 
     def chunks() -> Iterator[bytes]:
         with scratch, path.open("rb") as file:
