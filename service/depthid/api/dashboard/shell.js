@@ -8,9 +8,9 @@ import { historyPage } from "./history/page.js";
 import { livePage } from "./live/page.js";
 import { peoplePage } from "./people/page.js";
 import { personPage } from "./people/person.js";
-import { h } from "./ui/dom.js";
+import { h, whenChanged } from "./ui/dom.js";
 import { icon } from "./ui/icons.js";
-import { brand, button, emptyState, pageHead } from "./ui/parts.js";
+import { brand, button, emptyState, pageHead, pill } from "./ui/parts.js";
 import { orToast, toastRegion } from "./ui/toast.js";
 import { zonesPage } from "./zones/page.js";
 
@@ -41,11 +41,11 @@ export function showShell(session, signal, onSignedOut) {
       { class: "top" },
       brand(),
       h("nav", { "aria-label": "Pages" }, links),
-      h("span", { class: "account" }, app.isAdmin ? "Admin" : "Read-only"),
+      h("span", { class: "account" }, !app.isAdmin && pill("Read-only", "plain")),
       button("Sign out", signOut, "quiet"),
     ),
     h("div", {}, session.simulated && simulationNotice()),
-    connectionNotice(app.site, signal),
+    faultNotice(app.site, signal),
     main,
     toastRegion(),
   );
@@ -66,9 +66,13 @@ function simulationNotice() {
   return h("p", { class: "strip" }, h("strong", {}, "Simulated."), text);
 }
 
-function connectionNotice(site, signal) {
-  const text = " depthid cannot be reached, so what you see may be out of date.";
-  const strip = h("p", { class: "strip bad" }, h("strong", {}, "Reconnecting…"), text);
-  site.watch(signal, () => (strip.hidden = !site.isLost));
-  return h("div", { class: "notices", role: "alert" }, strip);
+function faultNotice(site, signal) {
+  const element = h("div", { class: "notices", role: "alert" });
+  const strip = (title, text) => h("p", { class: "strip bad" }, h("strong", {}, title), " ", text);
+  const show = whenChanged(element, ({ isLost, storageError }) => {
+    if (isLost) return strip("Reconnecting…", "depthid cannot be reached, so what you see may be out of date.");
+    return storageError && strip("History is not being recorded:", storageError);
+  });
+  site.watch(signal, () => show({ isLost: site.isLost, storageError: site.storageError }));
+  return element;
 }

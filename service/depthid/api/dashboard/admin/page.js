@@ -4,8 +4,9 @@ import { card, downloadButton, facts, linkButton, pageHead } from "../ui/parts.j
 import { auditTrail } from "./audit.js";
 import { tokenCard } from "./tokens.js";
 
-export function adminPage({ app: { session } }) {
+export function adminPage({ app: { site, session }, signal }) {
   const audit = auditTrail();
+  site.on([], signal, audit.reload);
   return h(
     "div",
     {},

@@ -1,7 +1,7 @@
 import { api, path } from "../core/api.js";
 import { ask, tell } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { moment } from "../ui/format.js";
+import { dated } from "../ui/format.js";
 import { field, nameInput, select } from "../ui/forms.js";
 import { loaded } from "../ui/loading.js";
 import { button, card, emptyState } from "../ui/parts.js";
@@ -31,7 +31,7 @@ export function tokenCard(session, onChanged) {
     return h(
       "li",
       { class: "spread" },
-      h("div", {}, h("h3", {}, name), h("p", { class: "hint" }, `${ROLES[role]} · made ${moment(created_at)}`)),
+      h("div", {}, h("h3", {}, name), h("p", { class: "hint" }, `${ROLES[role]} · made ${dated(created_at)}`)),
       button("Revoke", revoke, "small quiet risky", `Revoke ${name}`),
     );
   }

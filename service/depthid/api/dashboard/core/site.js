@@ -11,6 +11,7 @@ export class Site extends EventTarget {
   sensors = null; // until the first answer
   zones = [];
   occupancy = null;
+  storageError = null;
   isLost = false;
 
   constructor(signal) {
@@ -24,9 +25,9 @@ export class Site extends EventTarget {
   refresh = serial(async () => {
     const options = { signal: AbortSignal.timeout(PATIENCE_MS) };
     try {
-      const answers = ["sensors", "zones", "occupancy"].map((part) => api.get(`v1/${part}`, options));
-      const [{ sensors }, { zones }, occupancy] = await Promise.all(answers);
-      Object.assign(this, { sensors, zones, occupancy, isLost: false });
+      const answers = ["identities", "zones", "occupancy"].map((part) => api.get(`v1/${part}`, options));
+      const [{ sensors, storage_error }, { zones }, occupancy] = await Promise.all(answers);
+      Object.assign(this, { sensors, zones, occupancy, storageError: storage_error, isLost: false });
     } catch {
       this.isLost = true;
     }

@@ -36,6 +36,15 @@ const WORDING = {
   gap: () => ["bad", "Events may be missing"],
 };
 
+const GAP_REASONS = {
+  restart: "depthid was not running",
+  redis_restart: "Redis restarted",
+  messages_lost: "depthid fell behind",
+  storage: "the database could not be written",
+  silence: "a sensor was briefly silent",
+  restore: "a backup was restored",
+};
+
 export function describeEvent(event) {
   const who = event.person ? h("a", { href: `#/people/${event.person_id}` }, named(event.person)) : "Someone";
   const [tone, ...words] = WORDING[event.type](who, event);
@@ -46,7 +55,7 @@ export function eventDetails({ type, score, since, reason, visitor, mistaken }) 
   const isEnd = ["person.left", "track.ended", "sensor.down", "sensor.paused"].includes(type);
   return [
     mistaken && "marked as someone else",
-    reason,
+    type === "gap" ? (GAP_REASONS[reason] ?? reason) : reason,
     since && `${isEnd ? "last seen" : "since"} ${moment(since)}`,
     score !== null && `match ${score.toFixed(2)}`,
     visitor && `visitor ${visitor}`,

@@ -10,13 +10,14 @@ import { filterForm, loadChoices, searchOf } from "./filters.js";
 
 const PAGE = 50;
 
-export function historyPage({ app: { session, isAdmin }, query }) {
+export function historyPage({ app: { site, session, isAdmin }, query, signal }) {
   const results = h("div", { class: "card" });
   const exportLink = downloadButton("Export CSV", "v1/history.csv");
   let reload = null;
 
   function search(values) {
-    remember(values);
+    query = values;
+    remember(query);
     const filters = searchOf(values);
     exportLink.href = withQuery("v1/history.csv", filters);
     if (filters.since && filters.until && filters.since >= filters.until) {
@@ -44,6 +45,7 @@ export function historyPage({ app: { session, isAdmin }, query }) {
   const content = loaded(loadChoices, (choices) =>
     h("div", { class: "stack" }, filterForm(choices, query, search), results),
   );
+  site.on([], signal, () => content.reload().then(reload)); // after an erasure, the name must go from here too
   const subtitle = `Newest first. Events are erased after ${counted(session.retention_days, "day")}.`;
   return h(
     "div",

@@ -12,6 +12,10 @@ import { walkGuide } from "./guide.js";
 
 const POLL_MS = 500;
 
+function explainAbsence(error) {
+  throw error.status === 404 ? new Error("They have just left the view.") : error;
+}
+
 export class Enrolment {
   element = h("div");
   #app;
@@ -47,16 +51,19 @@ export class Enrolment {
 
   /** What picking this person would do, as a button's label; empty if nothing. */
   offerFor({ person }) {
-    if (this.#current) return this.#current.progress.in_view ? "" : "Carry on with them";
+    if (this.#current) return this.#current.progress.in_view ? "" : "Same person";
     return person ? "Add samples" : "Enrol";
   }
 
   pick = orToast(async (identity) => {
     if (this.#isStarting || !this.offerFor(identity)) return;
     const target = { sensor: identity.sensor, track: identity.track };
-    if (this.#current) return this.#update(await api.patch(this.#address, target));
+    if (this.#current) return this.#update(await api.patch(this.#address, target).catch(explainAbsence));
     this.#isStarting = true;
-    const progress = await api.post("v1/enrolments", target).finally(() => (this.#isStarting = false));
+    const progress = await api
+      .post("v1/enrolments", target)
+      .catch(explainAbsence)
+      .finally(() => (this.#isStarting = false));
     this.#app.enrolment = { progress, name: this.#intendedName ?? identity.person ?? "" };
     this.#showForm();
     this.element.querySelector("input").focus();

@@ -36,7 +36,7 @@ export function walkGuide() {
 function nextStep({ enough, full, in_view, flaws, missing }) {
   if (enough) return "Every side has been seen. You can save now.";
   if (full) return "This sample is full. Save it, and add the missing sides in another.";
-  if (!in_view) return "They have left the view. Pick them again when they are back, or save what there is.";
+  if (!in_view) return "They have left the view. When they are back, press “Same person” beside them, or save now.";
   return FLAWS[flaws[0]]?.advice ?? WALKS[missing[0]].request;
 }
 

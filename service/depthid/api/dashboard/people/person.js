@@ -2,7 +2,7 @@ import { api, path, withQuery } from "../core/api.js";
 import { avatar } from "../ui/colours.js";
 import { ask, tell } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { moment } from "../ui/format.js";
+import { dated } from "../ui/format.js";
 import { field, nameInput } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { loaded } from "../ui/loading.js";
@@ -34,7 +34,7 @@ export function personPage({ app: { site, session, isAdmin }, id, signal }) {
     ];
     const advice = samples.length ? "Their matches have been getting weaker." : "Without one they cannot be named.";
     return [
-      pageHead([avatar(id, name), named(name)], [place.element, ` · Enrolled ${moment(created_at)}`], buttons),
+      pageHead([avatar(id, name), named(name)], [place.element, ` · Enrolled ${dated(created_at)}`], buttons),
       h(
         "div",
         { class: "stack" },

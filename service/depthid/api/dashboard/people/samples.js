@@ -1,7 +1,7 @@
 import { api, path } from "../core/api.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { counted, moment } from "../ui/format.js";
+import { counted, dated } from "../ui/format.js";
 import { field, select } from "../ui/forms.js";
 import { actions, button, emptyState } from "../ui/parts.js";
 import { orToast, toast } from "../ui/toast.js";
@@ -46,7 +46,7 @@ function sampleItem({ sample_id, person_id, recorded_at, sensor, frames }, isAdm
     h(
       "div",
       { class: "spread" },
-      h("div", {}, h("h3", {}, moment(recorded_at)), h("p", { class: "hint" }, origin)),
+      h("div", {}, h("h3", {}, dated(recorded_at)), h("p", { class: "hint" }, origin)),
       isAdmin && actions(button("Move", move, "small quiet"), button("Remove", remove, "small quiet risky")),
     ),
   );

@@ -31,7 +31,7 @@ export function uploadRecordings({ max_upload_mb }, name, onEnrolled) {
     submitLabel: "Upload and enrol",
     async submit(values) {
       // A browser shows an upload that the server cuts short only as a network error.
-      const sizeMb = [...files.files].reduce((sum, file) => sum + file.size, 0) / 1e6;
+      const sizeMb = [...files.files].reduce((sum, file) => sum + file.size, 0) / 2 ** 20;
       if (sizeMb > max_upload_mb) throw new Error(`This is ${Math.ceil(sizeMb)} MB; the limit is ${max_upload_mb} MB.`);
       for (const [key, value] of [...values]) if (value === "") values.delete(key);
       reportEnrolment(await api.post("v1/people", values));

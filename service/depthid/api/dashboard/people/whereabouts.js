@@ -13,8 +13,7 @@ export function whereabouts(site) {
   return {
     element,
     show({ present, last_seen }) {
-      const isWatched = site.sensors?.some(({ name, status }) => name === last_seen?.sensor && status === "up");
-      show(present && isWatched && !site.isLost ? "here" : last_seen);
+      show(present && !site.isLost ? "here" : last_seen);
     },
   };
 }

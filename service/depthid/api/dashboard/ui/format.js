@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const DAY_AND_MINUTE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const clock = (time) => CLOCK.format(new Date(time));
 
@@ -12,6 +13,8 @@ export function moment(time) {
   const day = DAY.format(new Date(time));
   return day === DAY.format(new Date()) ? clock(time) : `${day}, ${clock(time)}`;
 }
+
+export const dated = (time) => DAY_AND_MINUTE.format(new Date(time));
 
 export const timeElement = (time) => h("time", { datetime: time, title: time }, moment(time));
 

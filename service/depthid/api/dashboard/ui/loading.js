@@ -11,13 +11,14 @@ export const spinner = () => h("p", { class: "loading" }, "Loading…");
 export function loaded(load, render) {
   const problem = h("div", { role: "alert" });
   const content = h("div", {}, spinner());
-  const show = whenChanged(content, render);
+  const show = whenChanged(content, (data) => data !== null && render(data));
   const reload = serial(async () => {
     try {
       show(await load());
       setChildren(problem);
     } catch (error) {
       content.querySelector(":scope > .loading")?.remove();
+      if (error.status === 404) show(null); // such as a person whom someone else has just erased
       setChildren(problem, notice("bad", error.message, button("Try again", reload)));
     }
   });

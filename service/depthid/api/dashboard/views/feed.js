@@ -16,21 +16,29 @@ const NOT_SEEING = {
 };
 
 /**
- * Calls `show({sensor, people, frame, blind})` for each message. While the view is not live, `blind` says why, `frame`
+ * Calls `show({sensor, people, frame, blind})` now and as messages come. While the view is not live, `blind` says why, `frame`
  * is null and `people` are the last who were seen. A hidden tab asks for no pictures.
  */
 export function followSensor(sensor, signal, show) {
   const describe = describer();
   const nextSignal = successiveSignals(signal);
   let view = { sensor, people: [], frame: null };
+  let request;
 
-  const goBlind = (blind) => show((view = { ...view, frame: null, blind }));
+  // A slow device skips to the latest view, rather than falling ever further behind.
+  function present(latest) {
+    view = latest;
+    cancelAnimationFrame(request);
+    request = requestAnimationFrame(() => show(view));
+  }
+
+  const goBlind = (blind) => present({ ...view, frame: null, blind });
 
   function onMessage(message) {
     const whyNot = NOT_SEEING[message.sensor.status]?.(message.sensor);
     const frame = whyNot ? null : message.type === "frame" ? message : view.frame;
     const blind = whyNot ?? (frame ? null : CONNECTING);
-    show((view = { sensor: message.sensor, people: describe(message.identities), frame, blind }));
+    present({ sensor: message.sensor, people: describe(message.identities), frame, blind });
   }
 
   function connect() {
@@ -41,6 +49,7 @@ export function followSensor(sensor, signal, show) {
 
   document.addEventListener("visibilitychange", connect, { signal });
   connect();
+  show(view);
 }
 
 /** Adds `label`, `badge` and `tint` to identities. Track ids are long, so the unnamed get the lowest free number. */

@@ -4,6 +4,8 @@ import { h } from "../ui/dom.js";
 import { floorSpace } from "./projection.js";
 import { Surface, zoneLayer } from "./surface.js";
 
+const TAG_GAP_PX = 6;
+
 export class Picture extends Surface {
   #image;
   #showZones = zoneLayer(this);
@@ -49,5 +51,23 @@ export class Picture extends Surface {
         return { ...mark(person, "name-tag"), text: person.label, spot };
       }),
     );
+    separateTags(this.element);
   }
+}
+
+/** Keeps name tags inside the picture, and stacks those that would cover each other. */
+function separateTags(surface) {
+  const tags = [...surface.querySelectorAll(".name-tag")].map((element) => {
+    const { offsetLeft, offsetTop, offsetWidth: width, offsetHeight: height } = element;
+    const left = Math.max(0, Math.min(offsetLeft - width / 2, surface.clientWidth - width));
+    return { element, offsetLeft, offsetTop, width, height, left, top: Math.max(0, offsetTop - height - TAG_GAP_PX) };
+  });
+  tags.sort((a, b) => a.top - b.top);
+  tags.forEach((tag, index) => {
+    for (const above of tags.slice(0, index)) {
+      const isBeside = tag.left >= above.left + above.width || above.left >= tag.left + tag.width;
+      if (!isBeside) tag.top = Math.max(tag.top, above.top + above.height + 1);
+    }
+    tag.element.style.translate = `${tag.left - tag.offsetLeft}px ${tag.top - tag.offsetTop}px`;
+  });
 }

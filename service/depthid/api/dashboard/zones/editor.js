@@ -93,5 +93,6 @@ export class Editor {
     });
     setChildren(this.element, card(title, { look: "editor" }, form));
     form.querySelector("input, button").focus();
+    this.element.firstChild.scrollIntoView();
   }
 }

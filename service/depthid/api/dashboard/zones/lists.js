@@ -12,11 +12,7 @@ export function zoneList(site, sensorName, editor, signal) {
     "No zones",
     "A zone is a named part of the floor. History records who enters and leaves it.",
   );
-  const { element, show } = shapeList(
-    "Zones",
-    empty,
-    editor && button("Draw a zone", () => editor.editZone(), "small"),
-  );
+  const { element, show } = shapeList("Zones", empty);
   site.watch(signal, () =>
     show(
       site.zonesOf(sensorName).map((zone) => ({
@@ -34,8 +30,7 @@ export function zoneList(site, sensorName, editor, signal) {
 
 export function regionList(site, sensorName, editor, signal) {
   const empty = emptyState("Nothing is ignored", "Leave out a mirror, a curtain, or a place that must stay private.");
-  const draw = editor && button("Draw a region", () => editor.editRegion(), "small");
-  const { element, show } = shapeList("Ignored regions", empty, draw);
+  const { element, show } = shapeList("Ignored regions", empty);
   site.watch(signal, () =>
     show(
       (site.sensors.find(({ name }) => name === sensorName)?.ignored ?? []).map((polygon, index) => ({
@@ -51,11 +46,11 @@ export function regionList(site, sensorName, editor, signal) {
   return element;
 }
 
-function shapeList(title, empty, tools) {
+function shapeList(title, empty) {
   const list = h("ul", { class: "rows" });
   const showRows = keyed(list, ({ name, polygon }) => JSON.stringify([name, polygon]), shapeRow);
   return {
-    element: card(title, { tools }, empty, list),
+    element: card(title, {}, empty, list),
     show(shapes) {
       empty.hidden = shapes.length > 0;
       showRows(shapes);

@@ -24,6 +24,8 @@ function sensorZones({ site, isAdmin }, sensor, signal) {
   const editor = isAdmin ? new Editor(site, sensor.name, picture, plan) : null;
   const review = h("div", { role: "status" });
   const showReview = whenChanged(review, (isDue) => isDue && reviewNotice(sensor.name, isAdmin));
+  const drawZone = editor && button("Draw a zone", () => editor.editZone(), "small primary");
+  const drawRegion = editor && button("Ignore a region", () => editor.editRegion(), "small");
   const isShown = (polygon) => !editor?.replaces(polygon);
 
   followSensor(sensor, signal, (view) => {
@@ -42,8 +44,18 @@ function sensorZones({ site, isAdmin }, sensor, signal) {
     h(
       "div",
       { class: "columns" },
-      h("div", { class: "stack" }, card("Floor plan", {}, plan.element), zoneList(site, sensor.name, editor, signal)),
-      h("div", { class: "stack" }, card("Picture", {}, picture.element), regionList(site, sensor.name, editor, signal)),
+      h(
+        "div",
+        { class: "stack" },
+        card("Floor plan", { tools: drawZone }, plan.element),
+        zoneList(site, sensor.name, editor, signal),
+      ),
+      h(
+        "div",
+        { class: "stack" },
+        card("Picture", { tools: drawRegion }, picture.element),
+        regionList(site, sensor.name, editor, signal),
+      ),
     ),
   );
 }
