@@ -23,7 +23,7 @@ lint: $(VENV)/.dev
 
 wheel: $(VENV)/.dev  ## Build the wheel, and run the demo from it in a clean environment
 	$(BIN)/python -m build --wheel --outdir dist
-	$(BIN)/python tests/check_install.py dist/depthid-*.whl
+	$(BIN)/python -m tests.check_install dist/depthid-*.whl
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

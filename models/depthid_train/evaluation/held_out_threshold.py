@@ -86,8 +86,9 @@ def _as_strangers(subjects: Sequence[Subject], manifest: Manifest) -> Iterator[t
 
 
 def _names(scores: Floats, rule: DecisionRule) -> list[int | None]:
-    """The name at each of a pass's (n, P) scores, after a first None."""
-    return list(itertools.accumulate(scores, lambda held, now: choose(now, held, np.inf, rule), initial=None))
+    """The name at each of a pass's (n, P) scores."""
+    held = None
+    return [held := choose(now, held, np.inf, rule) for now in scores]
 
 
 def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:

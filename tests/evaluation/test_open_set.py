@@ -1,0 +1,48 @@
+import math
+
+import numpy as np
+import pytest
+
+from depthid.bundle.manifest import DecisionRule, Manifest
+from depthid.domain.identity import EnrolledPerson, Gallery
+from depthid_train.evaluation.held_out_threshold import Subject, held_out_outcomes
+from depthid_train.evaluation.strangers import run_strangers
+from depthid_train.evaluation.verdicts import Verdict, median_time_to_name_s, rates
+from depthid_train.job import Job
+from depthid_train.recipes.loading import load_recipe
+
+
+def test_a_name_that_was_taken_back_still_counts_against_us():
+    gallery = Gallery("", tuple(EnrolledPerson(name, np.zeros((1, 2))) for name in "ab"))
+    verdicts = [
+        Verdict("a", [0.9, 0.1], "a", frozenset("ab"), False, 0.4),
+        Verdict("b", [0.2, 0.5], None, frozenset(), True, math.inf),
+        Verdict("x", [0.6, 0.1], None, frozenset("a"), True, math.inf),
+        Verdict("y", [0.1, 0.1], None, frozenset(), True, math.inf),
+    ]
+    assert {name: rate.value for name, rate in rates(verdicts, gallery).items()} == {
+        "top1": 100,
+        "dir": 50,
+        "named": 50,
+        "ever_misnamed": 50,
+        "ever_unknown": 50,
+        "strangers_ever_named": 50,
+    }
+    assert median_time_to_name_s(verdicts, gallery) == math.inf
+
+
+def test_a_threshold_fitted_without_the_twins_names_them():
+    shapes = np.random.default_rng(0).normal(size=(6, 1, 64)).astype(np.float32)
+    shapes[1] = shapes[0]
+    subjects = [Subject(EnrolledPerson(str(n), shape), [shape]) for n, shape in enumerate(shapes)]
+    flags, thresholds = held_out_outcomes(subjects, Manifest(encoding="metric", rule=DecisionRule(0.5)))
+    assert thresholds[0] == pytest.approx(1)  # fitted on 0, 1 and 2
+    assert thresholds[-1] < 0.5
+    assert flags["strangers_ever_named"][-3:-1] == [("0", True), ("1", True)]
+
+
+def test_the_default_bundle_tells_simulated_walkers_apart_in_other_clothes(tmp_path):
+    table = load_recipe("strangers", ["enrolled=4", "strangers=2", "passes=2"])
+    rows = run_strangers(Job("strangers", table, tmp_path)).data["rows"]
+    assert rows["own masks"]["top1"].value >= 85
+    assert rows["exact masks"]["top1"].value >= 85
