@@ -16,7 +16,7 @@ from depthid.store.database import Database
 from depthid.store.people import name_key
 
 NOT_COVERED = "Backups, exports, recordings and whatever subscribers have stored are not covered; erase those yourself."
-PATIENCE_S = 60.0
+PATIENCE_S = 300.0  # rewriting a large database on a slow disk takes minutes
 OBSTACLE_PATIENCE_S = 5.0  # for the service to try again
 ROLL_CALL_S = 1.5  # every running worker reports within this time
 GONE_S = 10.0  # of silence, after which a worker counts as stopped
