@@ -86,7 +86,8 @@ def _report(api: Depthid, person_ids: Sequence[str], repeats: int) -> None:
         "history by sensor and time": lambda: history(sensor=rng.choice(SENSORS), until=moment().isoformat()),
         "history by zone and type": lambda: history(zone_id=rng.randint(1, 12), type="zone.entered"),
         "history by person and zone": lambda: history(person_id=rng.choice(person_ids), zone_id=rng.randint(1, 12)),
-        "worst case: busiest, no match": lambda: history(person_id=busiest, sensor="attic"),
+        "no match: person and sensor": lambda: history(person_id=busiest, sensor="attic"),
+        "no match: zone and sensor": lambda: history(zone_id=1, sensor=SENSORS[-1]),
     }
     print(f"{'query':32}  p50 ms  p95 ms")
     for label, make in queries.items():

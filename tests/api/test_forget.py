@@ -144,6 +144,15 @@ def test_the_next_start_finishes_an_erasure(serve):
         assert not any(found(traces, on_disk(service.data)))
 
 
+def test_a_restore_erases_those_whom_the_backup_lacks(service, tmp_path):
+    service.command("backup", tmp_path / "backup")
+    service.enrol(NAME)
+    traces = traces_of(service.data, NAME)
+    assert service.command("restore", tmp_path / "backup", "--yes").status == 0
+    wait_for(lambda: not unfinished(service.data))
+    assert not any(found(traces, on_disk(service.data)))
+
+
 def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_path):
     monkeypatch.setattr("depthid.store.database.BUSY_TIMEOUT_S", 0.2)
     monkeypatch.setattr(erasure, "OBSTACLE_PATIENCE_S", 0)

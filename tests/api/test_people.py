@@ -1,13 +1,16 @@
 import csv
 import io
 import json
+import time
 import zipfile
 
 import cv2
 import numpy as np
 import pytest
 
+from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Control, GalleryUpdate, TrackPatch
+from depthid.store.events import append_events
 from tests.api.service import HOSTILE_NAMES, SQUARE, seen
 from tests.support.figures import ADA, BO, draw, patches_of, save_recording, stand, walk
 from tests.support.servers import wait_for
@@ -99,6 +102,23 @@ def test_samples_can_be_seen_moved_and_removed(service):
     wait_for(lambda: gallery_ids(service) == {bo})
     assert [service.http.delete("/v1/samples/1").status_code for _ in range(2)] == [204, 404]
     assert service.get(f"/v1/people/{bo}")["samples"] == 1
+
+
+def test_falling_scores_ask_for_samples_until_some_are_added(serve, tmp_path):
+    service = serve()
+    ada = service.enrol("Ada")
+    with service.database.write() as connection:
+        connection.execute("UPDATE samples SET recorded_at_s = 0")
+        times_s = {days: time.time() - days * 86_400 for days in range(9, 0, -1)}
+        ends = [
+            Event(EventType.TRACK_ENDED, at_s, "hall", days, ada, score=0.8 + days / 50)
+            for days, at_s in times_s.items()
+        ]
+        append_events(connection, ends, service.bundle.id)
+    service = serve()
+    wait_for(lambda: service.get(f"/v1/people/{ada}")["needs_samples"])
+    upload(service, "Ada", **{"new.npz": save_recording(tmp_path / "new.npz", stand(ADA, 1)).read_bytes()})
+    assert not service.get(f"/v1/people/{ada}")["needs_samples"]
 
 
 def test_a_new_name_reaches_history_and_open_streams(service):

@@ -28,7 +28,7 @@ def create_app(
 ) -> FastAPI:
     """Claims the data folder at once, and follows the bus during the application's lifespan."""
     engine = Engine(settings, bus, bundle, registry)
-    if settings.token is None and (secret := ensure_admin_token(engine.database)):
+    if not settings.token and (secret := ensure_admin_token(engine.database)):
         # Not through the log, which is often shipped elsewhere.
         print(f"The admin token, shown only this once: {secret}", flush=True)
     app = FastAPIOffline(

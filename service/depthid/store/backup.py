@@ -80,6 +80,8 @@ def _copy(source: Path, folder: Path) -> Path:
 def _replace_contents(connection: sqlite3.Connection) -> list[Person]:
     before = set(list_people(connection))
     paused = connection.execute("SELECT name FROM main.sensors WHERE paused").fetchall()
+    # Whoever the backup lacks could never be forgotten by name, so the service erases them now.
+    connection.execute("INSERT OR IGNORE INTO main.erasures (person_id) SELECT person_id FROM main.people")
     for table in reversed(_REPLACED):
         connection.execute(f"DELETE FROM main.{table}")
     for table in _REPLACED:

@@ -48,7 +48,8 @@ def search_events(
     """Newest first. The next page is `before` the last one's `place`."""
     filters = {"person_id": search.person_id, "zone_id": search.zone_id, "sensor": search.sensor}
     given = {column: value for column, value in filters.items() if value is not None}
-    index = next(iter(given), "type").removesuffix("_id")  # the most selective first
+    indexed = list(given)[: 1 if search.person_id is None else 2]
+    index = "_".join(column.removesuffix("_id") for column in indexed) or "type"
     ends = [before or (2**62, 0), (2**62 if search.until_s is None else to_ms(search.until_s), 0)]
     until_ms, until_id = min(ends)
     since_ms = -(2**62) if search.since_s is None else to_ms(search.since_s)

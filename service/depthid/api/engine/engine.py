@@ -59,6 +59,7 @@ class Engine:
         self.registrar = SensorRegistrar(database, live, self._catalogue)
         self._recorder = Recorder(database, live, bundle.id, self._send)
         self.streams = Streams(live, self._recorder.last_id, self.meters.frame_to_event.observe)
+        self._home = HomeFeed(settings.mqtt, live) if settings.mqtt.host else None
         self._resume()
         self._gallery = GalleryPublisher(database, bundle, bus, live)
         self._control = ControlPublisher(bus, live, self.streams.watched_sensors, self.enrolments.wanted_tracks)
@@ -72,7 +73,6 @@ class Engine:
             on_emptied=self._publish_again,
         )
         eraser = Eraser(database, bus, self._follower, self._gallery, workers, self._drop_copies)
-        self._home = HomeFeed(settings.mqtt, live) if settings.mqtt.host else None
 
         self._add("follower", self._follower.step, 0)
         self._add("recorder", self._recorder.step, 1)
@@ -164,7 +164,7 @@ class Engine:
             loop.thread.join(max(0.0, deadline_s - time.monotonic()))
         if not self._loops["recorder"].thread.is_alive():
             with suppress(StorageError):
-                self._recorder.step()
+                self._recorder.step(is_last=True)
         if self._home:
             self._home.close()
         self._follower.close()

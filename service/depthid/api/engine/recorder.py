@@ -9,6 +9,8 @@ from depthid.store.corrections import delete_corrections
 from depthid.store.database import Database, StorageError
 from depthid.store.history import StoredEvent, events_after
 
+SAVE_INTERVAL_S = 60.0  # after a kill, someone who sat still was last seen at most this much too early
+
 # The new events; and whether clients need a snapshot, because something has changed that no event tells of.
 Send = Callable[[Sequence[StoredEvent], bool], None]
 
@@ -17,16 +19,19 @@ class Recorder:
     def __init__(self, database: Database, live: Live, bundle_id: str, send: Send) -> None:
         self._database, self._live, self._bundle_id, self._send = database, live, bundle_id, send
         self._lost_since_s: float | None = None
+        self._saved_s = time.monotonic()
         with database.read() as connection:
             self.last_id = events.last_event_id(connection)
             if self.last_id:
-                live.announce(gap("restart", events.last_event_time_s(connection)))
+                times_s = [each.time_s for each in events.read_standing(connection)]
+                live.announce(gap("restart", max([events.last_event_time_s(connection) or 0, *times_s]) or None))
 
-    def step(self) -> None:
+    def step(self, is_last: bool = False) -> None:
+        is_due = is_last or time.monotonic() - self._saved_s > SAVE_INTERVAL_S
         has_failed = self._lost_since_s is not None
         with self._database.read() as connection:
             is_restored = events.last_event_id(connection) != self.last_id
-        news = self._live.collect_news(with_standing=has_failed or is_restored)
+        news = self._live.collect_news(with_standing=is_due or has_failed or is_restored)
         if news.standing is None:
             return
         try:
@@ -49,5 +54,5 @@ class Recorder:
             events.save_standing(connection, news.standing or ())
             delete_corrections(connection, news.corrections_through)
             stored, last_id = events_after(connection, after_id, -1), events.last_event_id(connection)
-        self.last_id = last_id
+        self.last_id, self._saved_s = last_id, time.monotonic()
         return stored

@@ -14,12 +14,15 @@ CREATE TABLE events (
     mistaken INTEGER NOT NULL DEFAULT 0 -- an operator said that the track was someone else
 ) STRICT;
 
--- A search merges one run for each type, so every index has the type before the time. The trailing columns let a
--- second filter be tested without reading the row.
+-- A search merges one run for each type, so every index has the type before the time. A zone nearly always has one
+-- sensor, so that filter needs no index of its own: the trailing columns let it be tested without reading the row.
 CREATE INDEX events_by_type ON events (type, time_ms);
 CREATE INDEX events_by_sensor ON events (sensor, type, time_ms);
 CREATE INDEX events_by_zone ON events (zone_id, type, time_ms, event_id, sensor) WHERE zone_id IS NOT NULL;
-CREATE INDEX events_by_person ON events (person_id, type, time_ms, event_id, sensor, zone_id) WHERE person_id IS NOT NULL;
+CREATE INDEX events_by_person ON events (person_id, type, time_ms) WHERE person_id IS NOT NULL;
+CREATE INDEX events_by_person_sensor ON events (person_id, sensor, type, time_ms) WHERE person_id IS NOT NULL;
+CREATE INDEX events_by_person_zone ON events (person_id, zone_id, type, time_ms, event_id, sensor)
+    WHERE person_id IS NOT NULL AND zone_id IS NOT NULL;
 CREATE INDEX events_by_track ON events (track, sensor) WHERE track IS NOT NULL;
 
 -- The events that still hold, written with each commit of new ones, so that a restart announces nothing twice.
