@@ -1,12 +1,14 @@
 // The HTTP API. Every address is relative to the page, so that a reverse proxy may add a prefix.
 
+import { sentence } from "./text.js";
+
 /** Fires `ended` when the service no longer accepts this browser's session. */
 export const sessionEvents = new EventTarget();
 
 /** `status` is 0 when there was no answer. */
 class ApiError extends Error {
-  constructor(status, sentence) {
-    super(sentence.replace(/^(?!depthid)./, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, "."));
+  constructor(status, detail) {
+    super(sentence(detail));
     this.status = status;
   }
 }

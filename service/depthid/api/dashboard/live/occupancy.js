@@ -7,19 +7,21 @@ import { named } from "../ui/parts.js";
 const MOST_NAMES = 8;
 
 export function occupancySummary(site, signal) {
-  const element = h("span", { class: "occupancy" });
+  const element = h("span", { class: "occupancy" }, "Loading…");
   const show = whenChanged(element, describe);
   site.watch(signal, () => {
-    const blind = site.sensors
-      ?.filter(({ status }) => status !== "up")
-      .map(({ name, status }) => `${name} is ${status}`);
-    show({ occupancy: site.occupancy, blind: site.isLost ? ["depthid cannot be reached"] : blind });
+    if (site.isLost || site.sensors) show({ occupancy: site.occupancy, blind: blindSpots(site) });
   });
   return element;
 }
 
+function blindSpots({ isLost, sensors }) {
+  if (isLost) return ["depthid cannot be reached"];
+  if (!sensors.length) return ["there is no sensor"];
+  return sensors.filter(({ status }) => status !== "up").map(({ name, status }) => `${name} is ${status}`);
+}
+
 function describe({ occupancy, blind }) {
-  if (!blind) return "Loading…";
   if (blind.length || occupancy.count === null) {
     return [h("strong", {}, "Cannot tell who is here"), blind.length > 0 && `: ${blind.join(", ")}`];
   }

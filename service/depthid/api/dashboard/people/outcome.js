@@ -1,3 +1,4 @@
+import { sentence } from "../core/text.js";
 import { tell } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
@@ -9,6 +10,6 @@ export function reportEnrolment({ person, created, sample_ids, warnings }) {
   let title = created ? `${person} is enrolled` : `${counted(sample_ids.length, "sample")} added to ${person}`;
   if (!sample_ids.length) title = `${person} already has these samples`;
   if (!warnings.length) return toast(title);
-  const advice = warnings.map(({ message }) => notice("warn sentence", message));
+  const advice = warnings.map(({ message }) => notice("warn", sentence(message)));
   tell(title, h("p", {}, "The samples are kept, but recognition may be poor:"), advice);
 }

@@ -1,4 +1,5 @@
 import { api, path, withQuery } from "../core/api.js";
+import { sentence } from "../core/text.js";
 import { avatar } from "../ui/colours.js";
 import { ask, tell } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -82,7 +83,7 @@ function erase(address, name) {
       tell(
         "Erased",
         h("p", {}, "depthid holds nothing of them now."),
-        warnings.map((text) => notice("warn sentence", text)),
+        warnings.map((text) => notice("warn", sentence(text))),
       );
     },
   });

@@ -3,6 +3,7 @@
 import { path } from "../core/api.js";
 import { keepOpen } from "../core/socket.js";
 import { successiveSignals } from "../core/tasks.js";
+import { sentence } from "../core/text.js";
 import { initialOf, tintOf } from "../ui/colours.js";
 
 const SILENCE_MS = 8000; // the service speaks at least once a second
@@ -12,7 +13,7 @@ const LOST = { title: "No connection", text: "The picture comes back by itself w
 const NOT_SEEING = {
   starting: () => ({ title: "Sensor starting", text: "It has sent no frame yet.", icon: "live" }),
   paused: () => ({ title: "Sensor paused", text: "Nobody is followed or named until it is resumed.", icon: "paused" }),
-  down: ({ reason }) => ({ title: "Sensor down", text: reason ?? "It sends no frames.", icon: "blind" }),
+  down: ({ reason }) => ({ title: "Sensor down", text: sentence(reason ?? "it sends no frames"), icon: "blind" }),
 };
 
 /**

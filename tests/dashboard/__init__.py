@@ -1,0 +1,1 @@
+"""A package, so that its service and browser stop when its own tests are over."""
