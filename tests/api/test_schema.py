@@ -1,7 +1,5 @@
 """schemathesis makes requests, valid and not, from the OpenAPI description."""
 
-import os
-
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -11,7 +9,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 from tests.api.service import SQUARE, seen
 from tests.support.processes import AUTHORISED
 
-EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "8"))  # of each operation
+EXAMPLES = 8  # of each operation
 CHECKS = (not_a_server_error, status_code_conformance, response_schema_conformance)
 
 
