@@ -30,7 +30,7 @@ def test_upload_add_samples_export_move_and_remove(page, service, tmp_path):
 
     dialog.get_by_label("Recordings", exact=True).set_input_files(save_recording(tmp_path / "1.npz", stand(CY, 1)))
     button(dialog, "Upload and enrol").click()
-    expect(page.get_by_role("dialog", name="Cy is enrolled")).to_contain_text("only one side")
+    expect(page.get_by_role("dialog", name="Cy is enrolled")).to_contain_text("Only one side")
     confirm(page, "Done")
 
     page.get_by_role("link", name="Cy").click()

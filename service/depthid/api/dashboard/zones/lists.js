@@ -29,7 +29,10 @@ export function zoneList(site, sensorName, editor, signal) {
 }
 
 export function regionList(site, sensorName, editor, signal) {
-  const empty = emptyState("Nothing is ignored", "Leave out a mirror, a curtain, or a place that must stay private.");
+  const empty = emptyState(
+    "Nothing is ignored",
+    "Mark where nobody should be looked for, such as a mirror or a curtain.",
+  );
   const { element, show } = shapeList("Ignored regions", empty);
   site.watch(signal, () =>
     show(
