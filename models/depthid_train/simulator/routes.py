@@ -1,10 +1,12 @@
 """Where someone or something is at each moment: scripted, or steered through a crowd."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.interpolate import PchipInterpolator
 
 from depthid_train.simulator.rooms import Mounting
 
@@ -38,20 +40,37 @@ class Route:
         return float(after_m - before_m) / 0.5
 
 
-def heading_towards(offset_m: NDArray[np.float64]) -> NDArray[np.float64]:
+def stroll(points_m: ArrayLike, speed_m_s: float) -> Route:
+    """A smooth curve through (N, 2) points, from time 0."""
+    points_m = np.asarray(points_m)
+    times_s = np.linalg.norm(np.diff(points_m, axis=0, prepend=points_m[:1]), axis=1).cumsum() / speed_m_s
+    curve, steps_s = PchipInterpolator(times_s, points_m), np.arange(0, times_s[-1], _STEP_S)
+    headings_deg = np.unwrap(_heading_towards(curve(steps_s + 0.2) - curve(steps_s - 0.2)), period=360)
+    return Route.through(np.column_stack([steps_s, curve(steps_s), headings_deg]))
+
+
+def _heading_towards(offset_m: NDArray[np.float64]) -> NDArray[np.float64]:
     """The heading in degrees that faces along (..., 2) offsets."""
     return np.asarray(np.degrees(np.arctan2(offset_m[..., 0], -offset_m[..., 1])))
 
 
 def mingle(
-    mounting: Mounting, starts_m: ArrayLike, speeds_m_s: Sequence[float], seconds: float, rng: np.random.Generator
+    mounting: Mounting,
+    starts_m: ArrayLike,
+    speeds_m_s: Sequence[float],
+    seconds: float,
+    rng: np.random.Generator,
+    leave_at_s: float = math.inf,
 ) -> list[Route]:
-    """Routes of people who cross the floor, pause, walk side by side and queue, giving way until they touch."""
+    """Routes of people who cross the floor, pause, walk side by side and queue, giving way until they touch.
+
+    They leave by going back to where they started.
+    """
     positions_m = np.array(starts_m, np.float64)
     count = len(positions_m)
     goals_m, velocities = positions_m.copy(), np.zeros((count, 2))
     leaders = np.full(count, -1)  # with a leader, the goal is an offset from them
-    change_at_s, headings_deg = np.zeros(count), heading_towards(mounting.spot(0, 0.5) - positions_m)
+    change_at_s, headings_deg = np.zeros(count), _heading_towards(mounting.spot(0, 0.5) - positions_m)
     stops = []
     for time_s in np.arange(0, seconds + 1, _STEP_S):
         for walker in np.flatnonzero(change_at_s <= time_s):
@@ -62,11 +81,13 @@ def mingle(
             else:
                 leaders[walker], goals_m[walker] = -1, mounting.spot(rng.uniform(-1, 1), rng.random())
             change_at_s[walker] = time_s + rng.uniform(2.5, 5.5) + (0 if time_s else 3)
+        if time_s >= leave_at_s:
+            leaders[:], goals_m[:] = -1, starts_m
         ahead_m = goals_m + positions_m[leaders] * (leaders >= 0)[:, None] - positions_m
         wanted = ahead_m * (speeds_m_s / np.maximum(np.linalg.norm(ahead_m, axis=1), 0.5))[:, None]
         velocities += (_giving_way(positions_m, wanted) - velocities) * (_STEP_S / 0.35)
         positions_m = _pushed_apart(positions_m + velocities * _STEP_S)
-        turns_deg = (heading_towards(velocities) - headings_deg + 180) % 360 - 180
+        turns_deg = (_heading_towards(velocities) - headings_deg + 180) % 360 - 180
         limits_deg = _TURN_DEG_S * _STEP_S * np.clip(np.linalg.norm(velocities, axis=1) * 3 - 0.3, 0, 1)
         headings_deg = headings_deg + np.clip(turns_deg, -limits_deg, limits_deg)
         stops.append(np.column_stack([np.full(count, time_s), positions_m, headings_deg]))

@@ -13,7 +13,6 @@ from depthid.vision.kernel import kernel
 
 FLOOR_M = 0.05  # lower cells are floor
 CEILING_M = 2.5  # higher cells are out of anyone's reach
-LEARN_EVERY_S = 0.1
 REVEAL_S = 0.15  # a further surface must last this long: one stray reading is not enough
 SETTLE_S = 4.0  # a nearer object must rest this long
 FILL_S = 0.8  # and a surface that turns up where there was never a reading, this long
@@ -29,20 +28,16 @@ class Background:
         """Start from one frame, except for the `unknown` cells."""
         self._model = np.zeros((5, *view.depth_m.shape), np.float32)
         self._limits_m = np.zeros((2, *view.depth_m.shape), np.float32)  # readings between these are background
-        self._unlearnt_s = 0.0
         self.depth_m: Floats = self._model[DEPTH]  # 0 where unknown
         self.depth_m[~unknown] = view.depth_m[~unknown]
         _learn(view, unknown, 0.0, self._model, self._limits_m)
 
-    def foreground(self, view: View) -> Mask:
-        return _subtract(view, self._limits_m)
+    def foreground(self, view: View, reach_m: float) -> Mask:
+        return _subtract(view, self._limits_m, float(reach_m))
 
     def learn(self, view: View, people: Mask, elapsed_s: float) -> None:
-        self._unlearnt_s += elapsed_s
-        if self._unlearnt_s > LEARN_EVERY_S - 1e-3:
-            # One frame after a long gap is still only one frame's evidence.
-            _learn(view, people, min(self._unlearnt_s, 0.5), self._model, self._limits_m)
-            self._unlearnt_s = 0.0
+        # One frame after a long gap is still only one frame's evidence.
+        _learn(view, people, min(elapsed_s, 0.5), self._model, self._limits_m)
 
     def forget(self, cells: Mask) -> None:
         """Turn cells into foreground, because what was learnt there is a person."""
@@ -51,13 +46,13 @@ class Background:
 
 
 @kernel
-def _subtract(view: View, limits_m: Floats) -> Mask:
+def _subtract(view: View, limits_m: Floats, reach_m: float) -> Mask:
     depth_m, rays = view.depth_m, view.rays
     foreground = np.zeros(depth_m.shape, np.bool_)
     for row in range(depth_m.shape[0]):
         for column in range(depth_m.shape[1]):
             depth = depth_m[row, column]
-            if depth > 0 and not limits_m[0, row, column] < depth < limits_m[1, row, column]:
+            if 0 < depth < reach_m and not limits_m[0, row, column] < depth < limits_m[1, row, column]:
                 foreground[row, column] = FLOOR_M < rays[row, column, 2] * depth + view.sensor_height_m < CEILING_M
     return foreground
 

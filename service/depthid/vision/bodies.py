@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from depthid.domain.arrays import Floats
 from depthid.domain.observation import Flaw
 from depthid.vision.grid import NOBODY, Labels, View, point_at
 from depthid.vision.kernel import kernel
-from depthid.vision.shape import head_likeness, is_thick, locate_head
+from depthid.vision.shape import is_thick, locate_head
 
 TRUNK_M = 0.6  # position is taken this far down from the top, since legs swing
 KNEE_M = 0.5  # the frame may cut, and furniture hide, what is lower
@@ -50,9 +51,17 @@ class Body(NamedTuple):
     def is_top_seen(self) -> bool:
         return self.unseen_top < 0.1
 
+    @property
+    def is_cut(self) -> bool:
+        return self.cut > MAX_CUT_M or (self.cut > 0.08 and not self.is_top_seen)
+
+    @property
+    def has_head(self) -> bool:
+        return self.head_likeness > 0.5
+
     def flaws(self, max_range_m: float) -> tuple[Flaw, ...]:
         found = {
-            Flaw.CUT: self.cut > MAX_CUT_M or (self.cut > 0.08 and not self.is_top_seen),
+            Flaw.CUT: self.is_cut,
             Flaw.OCCLUDED: self.hidden > MAX_HIDDEN_SHARE * self.outline,
             Flaw.MERGED: self.contact > MAX_CONTACT_M or self.area_m2 > MAX_AREA_M2,
             Flaw.TOO_FAR: self.depth > max_range_m,
@@ -64,28 +73,25 @@ FIELDS = len(Body._fields)
 CLEAR, CUT, HIDDEN, CONTACT = range(4)  # what lies beyond a cell's side
 
 
-def measure_bodies(view: View, labels: Labels, count: int) -> list[Body]:
-    """Each label from 0 to `count` must have a cell."""
-    return [Body(*row) for row in _measure(view, labels, count).tolist()]
+def measure_bodies(view: View, labels: Labels, crowns: NDArray[np.int64], head_likeness: Floats) -> list[Body]:
+    """`crowns` is (N, 2): the row and column of the top of each body from label 0, or 0, 0 to look for it."""
+    return [Body(*row) for row in _measure(view, labels, crowns, head_likeness).tolist()]
 
 
 @kernel
-def _measure(view: View, labels: Labels, count: int) -> NDArray[np.float64]:
+def _measure(view: View, labels: Labels, crowns: NDArray[np.int64], head_likeness: Floats) -> NDArray[np.float64]:
+    count = len(crowns)
     boxes = _boxes(labels, count)
     table = np.empty((count, FIELDS))
     mask = np.zeros(labels.shape, np.bool_)
-    own = np.zeros(count, np.bool_)
     for body in range(count):
         box = boxes[body, 0], boxes[body, 1], boxes[body, 2], boxes[body, 3]
         _paint(mask, labels, box, body)
-        row, column = _crown(view, mask, box)
+        row, column = (crowns[body, 0], crowns[body, 1]) if crowns[body, 0] else _crown(view, mask, box)
         head_x, head_y, top, head_row, head_column = locate_head(view, mask, row, column)
-        own[body] = True
-        likeness = head_likeness(view, labels, own, row, column, (head_x, head_y, top))[0]
-        own[body] = False
         x, y, bottom, depth, area, length = _extent(view, mask, box, top)
         place = (float(box[0]), float(box[1]), float(box[2]), float(box[3]), x, y, top, bottom)
-        head = (head_x, head_y, head_row, head_column, likeness)
+        head = (head_x, head_y, head_row, head_column, np.float64(head_likeness[body]))
         for field, value in enumerate(place + head + (depth, area, length) + _outline(view, labels, box, body, top)):
             table[body, field] = value
         _paint(mask, labels, box, count)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from depthid.domain.arrays import Depth, Floats, Mask
+from depthid.domain.arrays import Bytes, Depth, Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.vision.kernel import kernel
@@ -87,6 +87,11 @@ class Grid:
         """The frame's pixels that a block of cells covers, as x0, y0, x1, y1."""
         step = self.step
         return int(first_column - 1) * step, int(first_row - 1) * step, int(last_column) * step, int(last_row) * step
+
+    def from_frame(self, pixels: Bytes) -> Bytes:
+        """Sampled like the depth."""
+        step, (rows, columns) = self.step, self.shape
+        return np.pad(pixels[step // 2 :: step, step // 2 :: step][: rows - 2, : columns - 2], 1)
 
     def to_frame(self, cells: NDArray[np.int64]) -> NDArray[np.int64]:
         """Enlarged to the frame's shape."""

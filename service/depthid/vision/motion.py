@@ -19,6 +19,10 @@ class Motion:
     def variance_m2(self) -> float:
         return min(self._position_var, MAX_VARIANCE_M2)
 
+    @property
+    def speed_m_s(self) -> float:
+        return math.hypot(self.vx, self.vy)
+
     def predict(self, elapsed_s: float) -> None:
         t = min(elapsed_s, 2 * COAST_S)
         fade = math.exp(-t / COAST_S)

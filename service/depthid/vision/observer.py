@@ -57,7 +57,11 @@ class Observer:
         """(H, W) track ids of the latest frame, in blocks of a few pixels; 0 is nobody."""
         if self._segmenter is None or self._segments is None:
             return np.zeros((1, 1), np.int64)
-        return self._segmenter.grid.to_frame(self._ids_by_label(self._segments).take(self._segments.labels))
+        ids = np.zeros(len(self._segments.bodies) + 1, np.int64)  # the last stands for nobody
+        for track in self._tracker.people:
+            if track.label is not None:
+                ids[track.label] = track.id
+        return self._segmenter.grid.to_frame(ids.take(self._segments.labels))
 
     def observe(self, frame: Frame, patches_for: Container[int] | Literal["all"] = ()) -> Sighting:
         """Everyone in a frame. Those who are flawless and due get an embedding and, if asked for, its patch."""
@@ -74,7 +78,8 @@ class Observer:
             lambda: batch.embed(label for label, body in enumerate(segments.bodies) if not body.flaws(max_range_m)),
             all_people=self._options.segmented or frame.body_index is not None,
         )
-        self.knocks += segmenter.learn(frame, (self._ids_by_label(segments) != 0).take(segments.labels))
+        speeds_m_s = {track.label: track.motion.speed_m_s for track in self._tracker.people if track.label is not None}
+        self.knocks += segmenter.learn(frame, segments.labels, speeds_m_s)
         tracked = time.perf_counter()
 
         sighting = self._report(frame, segmenter, batch, patches_for)
@@ -89,14 +94,6 @@ class Observer:
         if self.ignore != self._segmenter.grid.ignored:
             self._segmenter.grid.ignore(self.ignore)
         return self._segmenter
-
-    def _ids_by_label(self, segments: Segments) -> NDArray[np.int64]:
-        """With one more at the end, which is 0: the label of nobody is -1."""
-        ids = np.zeros(len(segments.bodies) + 1, np.int64)
-        for track in self._tracker.people:
-            if track.label is not None:
-                ids[track.label] = track.id
-        return ids
 
     def _report(
         self, frame: Frame, segmenter: Segmenter, batch: "_Batch", patches_for: Container[int] | Literal["all"]

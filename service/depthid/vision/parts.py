@@ -9,24 +9,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from depthid.domain.arrays import Mask
+from depthid.domain.arrays import Floats, Mask
 from depthid.vision.grid import NOBODY, Labels, Records, View, point_at
 from depthid.vision.kernel import kernel
-from depthid.vision.shape import head_likeness, is_thick, locate_head
+from depthid.vision.shape import is_thick, locate_head
 
 MAX_SUMMITS = 4096  # bounds the work on noise; the highest are kept
 MAX_PARTS = 255
 MIN_PART_M2 = 0.004
 SAME_SUMMIT_M = 0.2  # summits that are joined and nearer than this, across the floor, are one
-TRUNK_M = 0.3  # parts that lie this close under a head, across the floor, are that person's
-LOWEST_HEAD_M = 0.6  # of someone who sits on the floor
+MIN_HEAD_M2 = 0.012
+HEAD_TOP_M = (0.6, 2.25)  # from someone who sits on the floor
 LEVEL_M = 0.01
 LEVELS = 1024  # from 5 m below the floor to 5 m above, since the floor may be a guess
 
 # The crown is the highest cell that is too thick to be an arm, or else the summit.
 PART = np.dtype(
     [(name, np.float64) for name in ("area_m2", "x", "y", "crown_x", "crown_y", "crown_z")]
-    + [("crown_row", np.int64), ("crown_column", np.int64), ("thick", np.bool_)],
+    + [("crown", np.int64, 2), ("thick", np.bool_)],
     align=True,
 )
 
@@ -44,18 +44,13 @@ def find_parts(view: View, mask: Mask) -> Parts:
 
 
 @kernel
-def judge_crowns(view: View, mask: Mask, labels: Labels, parts: Records) -> NDArray[np.float64]:
-    """(N, 5): x, y and top of the head that each part would have, its likeness to one, and how free it stands."""
-    heads = np.zeros((len(parts), 5))
-    own = np.empty(len(parts), np.bool_)
-    for index in range(len(parts)):
-        row, column = parts[index]["crown_row"], parts[index]["crown_column"]
-        if parts[index]["thick"] and parts[index]["crown_z"] > LOWEST_HEAD_M:
-            x, y, top, _, _ = locate_head(view, mask, row, column)
-            for other in range(len(parts)):
-                own[other] = other == index or (parts[other]["x"] - x) ** 2 + (parts[other]["y"] - y) ** 2 < TRUNK_M**2
-            heads[index, 0], heads[index, 1], heads[index, 2] = x, y, top
-            heads[index, 3], heads[index, 4] = head_likeness(view, labels, own, row, column, (x, y, top))
+def locate_heads(view: View, mask: Mask, parts: Records) -> Floats:
+    """(N, 3): x, y and top of the head that each part would have. The top is 0 if it could have none."""
+    heads = np.zeros((len(parts), 3), np.float32)
+    for index, part in enumerate(parts):
+        if part["thick"] and part["area_m2"] >= MIN_HEAD_M2 and HEAD_TOP_M[0] < part["crown_z"] < HEAD_TOP_M[1]:
+            head = locate_head(view, mask, part["crown"][0], part["crown"][1])
+            heads[index, 0], heads[index, 1], heads[index, 2] = head[:3]
     return heads
 
 
@@ -131,7 +126,7 @@ def _flood(view: View, mask: Mask, cells: NDArray[np.int64], summits: Records) -
             summit["thick"] = is_thick(view, mask, row, column)
             if fresh or summit["thick"]:
                 summit["crown_x"], summit["crown_y"], summit["crown_z"] = x, y, z
-                summit["crown_row"], summit["crown_column"] = row, column
+                summit["crown"][0], summit["crown"][1] = row, column
     return labels, _compact(cells, labels, summits[:count], parents)
 
 

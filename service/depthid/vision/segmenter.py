@@ -1,6 +1,7 @@
 """Turns the frames of one sensor into labelled bodies, and keeps what that takes: the floor and the background."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,17 @@ from depthid.vision.bodies import Body, measure_bodies
 from depthid.vision.cutout import cut_out, cut_out_indexed
 from depthid.vision.floor import find_floor
 from depthid.vision.grid import NOBODY, Grid, Labels
-from depthid.vision.grouping import find_bodies
+from depthid.vision.grouping import group_parts
+from depthid.vision.heads import HeadJudge
 from depthid.vision.knock import KnockWatch
 from depthid.vision.options import ObserverOptions
+from depthid.vision.parts import MAX_PARTS, find_parts, locate_heads
 from depthid.vision.survey import Survey
 
 RETRY_FLOOR_S = 2.0
+LEARN_EVERY_S = 0.099
+WALKING_M_S = 0.6
+FOLLOW_BEYOND_M = 1.5  # past the range of naming; further off, most change is noise
 WARM_UP_S = 2.5  # the picture may shift while a sensor starts, which is no knock
 LEVEL = Floor.from_mounting(1.0, 0.0)  # assumed while no floor is known
 
@@ -38,8 +44,9 @@ class Segmenter:
         self._floor_due_s = -math.inf
         self._background: Background | None = None
         self._watch = KnockWatch(self.grid)
+        self._heads = HeadJudge()
         self._survey = Survey(frame.captured_at_s)
-        self._started_s = self._seen_at_s = frame.captured_at_s
+        self._started_s = self._learnt_at_s = frame.captured_at_s
 
     def segment(self, frame: Frame, expected_m: Floats) -> Segments:
         """The bodies in a frame. `expected_m` is (N, 3): x, y and top of the people being followed."""
@@ -50,15 +57,27 @@ class Segmenter:
             return self._read_index(frame)
         view = self.grid.view
         mask = view.depth_m > 0 if self._options.segmented else self._foreground(frame, expected_m)
-        labels, count = find_bodies(view, mask, expected_m)
-        return Segments(labels, measure_bodies(view, labels, count))
+        parts = find_parts(view, mask)
+        likeness = self._heads.likeness(frame, self.grid.floor, locate_heads(view, mask, parts.records))
+        leaders = group_parts(parts, likeness, expected_m)
+        crowns = parts.records["crown"][leaders]
+        return Segments(parts.labels, measure_bodies(view, parts.labels, crowns, likeness[leaders]))
 
-    def learn(self, frame: Frame, people: Mask) -> bool:
-        """Learn the room from the frame just segmented, except under people. Says whether the sensor was knocked."""
+    def learn(self, frame: Frame, labels: Labels, speeds_m_s: dict[int, float]) -> bool:
+        """Learn the room from the frame just segmented, and say whether the sensor was knocked.
+
+        `speeds_m_s` has the label of each body that is a person.
+        """
         now_s = frame.captured_at_s
-        elapsed_s, self._seen_at_s = now_s - self._seen_at_s, now_s
+        elapsed_s = now_s - self._learnt_at_s
+        if elapsed_s < LEARN_EVERY_S:
+            return False
+        self._learnt_at_s = now_s
+        people = _cells_of(labels, speeds_m_s)
         if self._background is not None:
-            self._background.learn(self.grid.view, people, elapsed_s)
+            # Nothing of a walker keeps still, so whatever does in their mask is furniture that they brushed past.
+            lingering = _cells_of(labels, (label for label, speed in speeds_m_s.items() if speed < WALKING_M_S))
+            self._background.learn(self.grid.view, lingering, elapsed_s)
         if self._options.segmented or not self._watch.is_knocked(people, now_s):
             return False
         if self._options.floor is None:
@@ -97,15 +116,20 @@ class Segmenter:
             self._background, self._survey = Background(view, unknown=nothing), Survey(frame.captured_at_s)
         for cells in self._survey.overlooked_people(frame, self.grid, expected_m):
             self._background.forget(cells)
-        return self._background.foreground(view)
+        return self._background.foreground(view, self._options.max_range_m + FOLLOW_BEYOND_M)
 
     def _read_index(self, frame: Frame) -> Segments:
         assert frame.body_index is not None
-        step, (rows, columns) = self.grid.step, self.grid.shape
-        index = np.pad(frame.body_index[step // 2 :: step, step // 2 :: step][: rows - 2, : columns - 2], 1)
-        index *= self.grid.view.depth_m > 0
+        index = self.grid.from_frame(frame.body_index) * (self.grid.view.depth_m > 0)
         values = np.flatnonzero(np.bincount(index.ravel())[1:]) + 1
         label_of = np.full(256, NOBODY, np.int16)
         label_of[values] = np.arange(len(values))
         labels = label_of.take(index)
-        return Segments(labels, measure_bodies(self.grid.view, labels, len(values)), values.tolist())
+        crowns, likeness = np.zeros((len(values), 2), np.int64), np.ones(len(values), np.float32)
+        return Segments(labels, measure_bodies(self.grid.view, labels, crowns, likeness), values.tolist())
+
+
+def _cells_of(labels: Labels, chosen: Iterable[int]) -> Mask:
+    is_chosen = np.zeros(MAX_PARTS + 1, np.bool_)  # the last stands for nobody
+    is_chosen[list(chosen)] = True
+    return is_chosen.take(labels)

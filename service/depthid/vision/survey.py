@@ -4,67 +4,62 @@ import numpy as np
 
 from depthid.domain.arrays import Floats, Mask
 from depthid.domain.frame import Frame
-from depthid.domain.geometry import Floor
 from depthid.vision.background import FLOOR_M
 from depthid.vision.grid import Grid
-from depthid.vision.parts import find_parts, judge_crowns
+from depthid.vision.heads import head_likeness
+from depthid.vision.parts import find_parts, locate_heads
 
-HEAD_TOP_M = (0.7, 2.2)
 MAX_RANGE_M = 5.0
-MAX_CANDIDATES = 24
 BODY_RADIUS_M = 0.42
-EAGER_S = 1.5  # after the start, look often
-EAGER_EVERY_S = 0.2
+EAGER_S = 3.0  # after the start
+AGAIN_S = 0.2
 EVERY_S = 2.0
-CERTAIN = 0.9  # one false find is a lasting person
+CERTAIN = 0.995  # believed at one look
+# The mean of two looks. Later ones must be surer, or in time every doubtful shape would get through.
+LIKELY_AT_FIRST, LIKELY_LATER = 0.8, 0.96
 
 
 class Survey:
-    """Runs now and then, and believes a head that it finds twice in a row."""
+    """Looks often at first and then every two seconds, but soon again at what it is unsure of."""
 
     def __init__(self, now_s: float) -> None:
         self._started_s = self._due_s = now_s
         self._suspects_m = np.empty((0, 3), np.float32)
+        self._suspicions = np.empty(0, np.float32)
 
     def overlooked_people(self, frame: Frame, grid: Grid, followed_m: Floats) -> list[Mask]:
         """The cells of each person in the loaded frame who is not near one of the (N, 3) people being followed."""
         now_s = frame.captured_at_s
         if now_s < self._due_s:
             return []
-        candidates = find_candidates(grid)
-        heads_m = candidates[(candidates[:, 3] > CERTAIN) & ~_is_near(candidates, followed_m, 0.35), :3]
-        believed = heads_m[_is_near(heads_m, self._suspects_m, 0.4)]
-        self._suspects_m = heads_m
-        is_eager = now_s < self._started_s + EAGER_S or len(heads_m) > len(believed)
-        self._due_s = now_s + (EAGER_EVERY_S if is_eager else EVERY_S)
-        return [cells_under(grid, head_m) for head_m in believed]
+        heads_m = find_candidates(grid)
+        heads_m = heads_m[~_are_near(heads_m, followed_m).any(axis=1)]
+        likeness = head_likeness(frame, grid.floor, heads_m)
+        before = (_are_near(heads_m, self._suspects_m) * self._suspicions).max(axis=1, initial=0)
+        is_eager = now_s < self._started_s + EAGER_S
+        likely = LIKELY_AT_FIRST if is_eager else LIKELY_LATER
+        is_believed = (likeness > CERTAIN) | (likeness + before > 2 * likely)
+        is_suspect = (likeness > likely - 0.3) & ~is_believed
+        self._suspects_m, self._suspicions = heads_m[is_suspect], likeness[is_suspect]
+        is_unsure = (is_suspect & ((before == 0) | is_eager)).any()
+        self._due_s = now_s + (AGAIN_S if is_unsure else min(AGAIN_S + now_s - self._started_s, EVERY_S))
+        return [_cells_under(grid, head_m) for head_m in heads_m[is_believed]]
 
 
-def _is_near(points_m: Floats, others_m: Floats, radius_m: float) -> Mask:
-    near: Mask = (np.linalg.norm(points_m[:, None, :2] - others_m[:, :2], axis=2) < radius_m).any(axis=1)
+def _are_near(points_m: Floats, others_m: Floats) -> Mask:
+    near: Mask = np.linalg.norm(points_m[:, None, :2] - others_m[:, :2], axis=2) < 0.3
     return near
 
 
-def head_candidates(frame: Frame, floor: Floor) -> Floats:
-    """(N, 3) floor points, at the top of everything in a frame that is roughly like a head."""
-    grid = Grid(frame, floor)
-    grid.load(frame)
-    return find_candidates(grid)[:, :3]
+def find_candidates(grid: Grid, among: Mask | bool = True) -> Floats:
+    """(N, 3) floor points at the top of everything in the loaded frame that could be a head, the highest first."""
+    view, heights_m = grid.view, grid.heights_m()
+    solid = (view.depth_m > 0) & (view.depth_m < MAX_RANGE_M) & (heights_m > 0.3) & (heights_m < 2.4) & among
+    heads_m = locate_heads(view, solid, find_parts(view, solid).records)
+    return heads_m[heads_m[:, 2] > 0]
 
 
-def find_candidates(grid: Grid) -> Floats:
-    """(N, 4): x, y, top and geometric likeness of possible heads, the likeliest first."""
-    view = grid.view
-    heights_m = grid.heights_m()
-    solid = (view.depth_m > 0) & (view.depth_m < MAX_RANGE_M) & (heights_m > 0.3) & (heights_m < HEAD_TOP_M[1] + 0.2)
-    labels, parts, _ = find_parts(view, solid)
-    heads = judge_crowns(view, solid, labels, parts)
-    heads = heads[(heads[:, 2] > HEAD_TOP_M[0]) & (heads[:, 2] < HEAD_TOP_M[1])]
-    heads[:, 3] = heads[:, 3:].min(axis=1)
-    return heads[np.argsort(-heads[:, 3])[:MAX_CANDIDATES], :4].astype(np.float32)
-
-
-def cells_under(grid: Grid, head_m: Floats) -> Mask:
+def _cells_under(grid: Grid, head_m: Floats) -> Mask:
     """The cells in an upright cylinder that reaches from a head to the floor."""
     view = grid.view
     x, y = (view.rays[..., axis] * view.depth_m - head_m[axis] for axis in (0, 1))

@@ -1,92 +1,90 @@
-"""One thing being followed, and the evidence on whether it is a person."""
+"""One thing being followed: where it is, and how it looks."""
 
 import math
 
-import numpy as np
-
 from depthid.domain.arrays import Floats
 from depthid.vision.bodies import Body
+from depthid.vision.looks import Looks, height_cost
 from depthid.vision.motion import Motion
+from depthid.vision.personhood import Personhood
 
+MAX_COST = 13.0  # no match
+HIDDEN_COST = 2.0  # a track that was in sight a moment ago has the better claim
+MIN_SOLID_M2 = 0.015  # of a body that starts or revives a track
 MAX_SPEED_M_S = 3.0
+MAX_EVIDENCE_S = 0.25  # one frame after a long gap is still only one frame
 STILL_M = 0.2  # moving less than this is resting
-BELIEVE_S = 0.12  # a head seen for this long makes a person
-PROVEN_S = 0.6  # and for this long, one who may then lie down or hide their head for good
-WALKED_M = 0.9  # as does something of a person's size that goes this far
-FURNITURE_S = 6.0
 
 
 class Track:
-    def __init__(self, body: Body, label: int, now_s: float) -> None:
+    def __init__(self, body: Body, label: int, now_s: float, elapsed_s: float) -> None:
         self.id: int | None = None  # given once it is a person
         self.label: int | None = label  # of its body in the latest frame; None while out of sight
         self.body = body  # as last seen
         self.seen_s = now_s
         self.motion = Motion(body.x, body.y)
         self.top_m = body.top
-        self.appearance: Floats | None = None  # a running mean of unit embeddings
-        self._origin = self._rest = body
-        self._moved_s = self._head_seen_s = now_s
-        self._head_s = 0.0  # recent time with a head in sight, less some of the time without
-        self._is_proven = False
-        self._may_have_left = False
+        self.usually, self.lately = Looks(memory_s=20.0), Looks(memory_s=0.4)
+        self.rivals: dict[Track, float] = {}  # people that this one may have been taken for, and when
+        self.is_suspect = False  # looks more like a rival, so its usual looks must not learn from it
+        self._is_top_known = body.has_head
+        self.personhood = Personhood(body, now_s)
+        self.personhood.weigh(body, min(elapsed_s, MAX_EVIDENCE_S), now_s)
+        self._rest, self._moved_s = body, now_s
 
     def resting_s(self) -> float:
         return self.seen_s - self._moved_s
 
-    def cost(self, body: Body, now_s: float) -> float:
-        """Roughly the negative log-likelihood that a body is this one."""
-        unseen_s = now_s - self.seen_s
-        if math.hypot(body.x - self.body.x, body.y - self.body.y) > 0.6 + MAX_SPEED_M_S * unseen_s:
-            return math.inf
-        variance = self.motion.variance_m2 + _variance_m2(body)
-        place = ((body.x - self.motion.x) ** 2 + (body.y - self.motion.y) ** 2) / (2 * variance)
+    def distance_m(self, body: Body) -> float:
+        return math.hypot(body.x - self.body.x, body.y - self.body.y)
+
+    def costs(self, bodies: list[Body], now_s: float) -> list[float]:
+        """For each body, roughly the negative log-likelihood that it is this one, up to MAX_COST."""
+        unseen_s, x, y, own_variance = now_s - self.seen_s, self.motion.x, self.motion.y, self.motion.variance_m2
+        is_hidden, reach_m = self.label is None, 0.6 + MAX_SPEED_M_S * unseen_s
+        costs = [MAX_COST] * len(bodies)
+        for index, body in enumerate(bodies):
+            if self.distance_m(body) <= reach_m and not (is_hidden and body.solid_m2 < MIN_SOLID_M2):
+                variance = own_variance + _variance_m2(body)
+                place = ((body.x - x) ** 2 + (body.y - y) ** 2) / (2 * variance) + math.log(variance / 0.01)
+                costs[index] = min(place + self._height_cost(body, unseen_s) + HIDDEN_COST * is_hidden, MAX_COST)
+        return costs
+
+    def _height_cost(self, body: Body, unseen_s: float) -> float:
         rise_m = body.top - self.top_m
-        # A top that is out of sight may be any amount higher. Otherwise the tail is heavy, since people sit and fall.
-        is_open = not (body if rise_m < 0 else self.body).is_top_seen
-        spread_m = 0.5 if is_open else 0.04 + 0.08 * min(unseen_s, 1.0)
-        return place + math.log(variance / 0.01) + 0.7 * is_open + 1.3 * math.log1p((rise_m / spread_m) ** 2)
+        if body.has_head and self._is_top_known:
+            return height_cost(rise_m, 0.03 + 0.02 * min(unseen_s / 0.25, 1.0))
+        # Where there is no head, the real top may be any amount higher.
+        is_open = not body.has_head if rise_m < 0 else not self._is_top_known
+        return 1.0 + height_cost(rise_m, 0.6 if is_open else 0.08)
 
     def follow(self, body: Body, label: int, now_s: float) -> None:
         has_moved = math.dist((body.x, body.y, body.top), (self._rest.x, self._rest.y, self._rest.top)) > STILL_M
         if (has_moved and body.is_top_seen) or math.hypot(body.x - self._rest.x, body.y - self._rest.y) > 3 * STILL_M:
             self._rest, self._moved_s = body, now_s
             # Whoever stays in plain view stays a person. One who moved while out of it may have left a chair behind.
-            self._may_have_left |= self.label is None or max(body.cut, self.body.cut) > 0.1
-        if body.is_top_seen or body.top > self.top_m:
-            self.top_m += (body.top - self.top_m) * min((now_s - self.seen_s) / 0.1, 1.0)
+            self.personhood.may_have_left |= self.label is None or max(body.cut, self.body.cut) > 0.1
+        elapsed_s = min(now_s - self.seen_s, MAX_EVIDENCE_S)
+        self._follow_top(body, elapsed_s)
+        self.personhood.weigh(body, elapsed_s, now_s)
         self.motion.correct(body.x, body.y, _variance_m2(body))
         self.body, self.label, self.seen_s = body, label, now_s
 
+    def _follow_top(self, body: Body, elapsed_s: float) -> None:
+        if body.has_head and body.is_top_seen:
+            self.top_m += (body.top - self.top_m) * (min(elapsed_s / 0.15, 1.0) if self._is_top_known else 1.0)
+            self._is_top_known = True
+            self.lately.add_height(body.top, elapsed_s)
+            if not self.is_suspect:
+                self.usually.fade(elapsed_s)
+                self.usually.add_height(body.top, elapsed_s)
+        elif not self._is_top_known or (body.is_top_seen and body.hidden + body.cut < 0.1 * body.outline):
+            self.top_m += (body.top - self.top_m) * min(elapsed_s / 0.3, 1.0)
+
     def remember(self, embedding: Floats) -> None:
-        mixed = unit(embedding) if self.appearance is None else 0.8 * self.appearance + 0.2 * unit(embedding)
-        self.appearance = unit(mixed)
-
-    def weigh(self, has_head: bool, elapsed_s: float) -> None:
-        self._head_s = min(max(self._head_s + (elapsed_s if has_head else -elapsed_s / 2), 0.0), PROVEN_S)
-        self._is_proven |= self._head_s >= PROVEN_S
-        if self._head_s >= BELIEVE_S and has_head:
-            self._head_seen_s, self._may_have_left = self.seen_s, False
-
-    def looks_like_a_person(self) -> bool:
-        body = self.body
-        walked = math.hypot(body.x - self._origin.x, body.y - self._origin.y) > WALKED_M and self.resting_s() < 0.5
-        has_the_size = 1.15 < body.top < 2.1 and 0.1 < body.solid_m2 < 1.0 and body.length < 0.85
-        return self._head_s >= BELIEVE_S or (walked and has_the_size)
-
-    def is_furniture(self) -> bool:
-        """Whether something taken for a person has turned out to be a thing that they moved or left."""
-        if min(self.resting_s(), self.seen_s - self._head_seen_s) < FURNITURE_S:
-            return False
-        is_lying = self.body.length > 1.1 and self.top_m < 1.0
-        is_standing = self.top_m > 1.25
-        if self._is_proven:
-            return self._may_have_left and not (is_lying or is_standing)
-        return not is_lying and (self.body.is_top_seen or not is_standing)
-
-
-def unit(vector: Floats) -> Floats:
-    return vector / np.float32(math.sqrt(vector @ vector) + 1e-9)
+        self.lately.add_embedding(embedding)
+        if not self.is_suspect:
+            self.usually.add_embedding(embedding)
 
 
 def _variance_m2(body: Body) -> float:

@@ -1,0 +1,1 @@
+"""Training of the head-and-shoulders detector, on simulated rooms alone."""

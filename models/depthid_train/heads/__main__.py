@@ -1,0 +1,34 @@
+"""`python -m depthid_train.heads OUT.onnx` rebuilds the detector that ships with depthid."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+import typer
+
+from depthid.bundle.runtime import open_session
+from depthid_train.export import write_graph
+from depthid_train.heads.clutter import ClutteredRooms
+from depthid_train.heads.examples import collect_examples
+from depthid_train.heads.training import fit
+from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
+
+
+def train_detector(out: Path, frames: int = 8000, steps: int = 6000, bodies: int = 150, seed: int = 0) -> None:
+    """Train the head detector on simulated rooms, and score it on other bodies and furniture."""
+    torch.set_num_threads(1)
+    model, rng = BodyModel(), np.random.default_rng(seed)
+    examples = collect_examples(ClutteredRooms(model, range(0, 2 * bodies, 2), rng), frames, rng)
+    write_graph(fit(examples, steps, rng), torch.from_numpy(examples.windows[:1]), "window", ["probability"], out)
+
+    unseen = range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + bodies, 2)
+    held_out = collect_examples(ClutteredRooms(model, unseen, rng), frames // 10, rng)
+    probabilities = open_session(out.read_bytes()).run(None, {"window": held_out.windows})[0]
+    heads, others = probabilities[held_out.is_head], probabilities[~held_out.is_head]
+    for level in (0.5, 0.9):
+        print(f"Above {level}: {np.mean(heads > level):.1%} of {len(heads)} heads,", end=" ")
+        print(f"{np.sum(others > level)} of {len(others)} other candidates (simulated)")
+
+
+if __name__ == "__main__":
+    typer.run(train_detector)

@@ -1,0 +1,78 @@
+"""The detector's network, and how it is fitted."""
+
+import itertools
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from depthid.vision.heads import WINDOW_SHAPE
+from depthid_train.heads.examples import Examples
+from depthid_train.pretraining.optimiser import Muon
+from depthid_train.progress import progress_bar
+from depthid_train.training.hardware import choose_hardware
+
+_WIDTHS_AND_STRIDES = ((WINDOW_SHAPE[0], 1), (16, 2), (32, 2), (32, 1), (48, 2))
+_BATCH = 128
+_RATE = 6e-3
+_HEAD_WEIGHT = 0.5  # a false head becomes a lasting person, whereas a missed one is found on a later look
+
+
+class HeadNet(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        for (inputs, _), (width, stride) in itertools.pairwise(_WIDTHS_AND_STRIDES):
+            layers += [nn.Conv2d(inputs, width, 3, stride, 1, bias=False), nn.BatchNorm2d(width), nn.ReLU()]
+        self.features = nn.Sequential(*layers, nn.Flatten(), nn.Linear(width * 16, 48), nn.ReLU())
+        self.read_out = nn.Linear(48, 1)
+
+    def logits(self, windows: Tensor) -> Tensor:
+        logits: Tensor = self.read_out(self.features(windows.float() / 128 - 1))[:, 0]
+        return logits
+
+    def forward(self, windows: Tensor) -> Tensor:
+        return self.logits(windows).sigmoid()
+
+
+def fit(examples: Examples, steps: int, rng: np.random.Generator) -> HeadNet:
+    """Examples that were judged badly last time are drawn more often: most furniture is easy."""
+    torch.manual_seed(rng.integers(2**31))
+    hardware = choose_hardware("cpu")
+    net = HeadNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    matrices = [weight for weight in net.features.parameters() if weight.ndim > 1]
+    others = [weight for weight in net.features.parameters() if weight.ndim == 1] + list(net.read_out.parameters())
+    groups = [{"params": matrices, "orthogonal": True, "weight_decay": 0.1}, {"params": others}]
+    optimiser = Muon(groups, _RATE, hardware.dtype)
+    errors = np.ones(len(examples.is_head), np.float32)
+    with progress_bar("training the detector", steps) as advance:
+        for step in range(steps):
+            for group in optimiser.param_groups:
+                group["lr"] = _RATE * min((step + 1) / 50, 1, 1.3 * (1 - step / steps))
+            drawn = rng.integers(len(errors), size=8 * _BATCH)
+            chosen = drawn[np.argsort(rng.random(len(drawn)) / (np.minimum(errors[drawn], 0.1) + 0.005))[:_BATCH]]
+            targets = torch.from_numpy(examples.is_head[chosen]).float()
+            with hardware.autocast():
+                logits = net.logits(_augmented(examples.windows[chosen], rng)).float()
+            loss = F.binary_cross_entropy_with_logits(logits, targets, pos_weight=torch.tensor(_HEAD_WEIGHT))
+            loss.backward()
+            optimiser.step()
+            optimiser.zero_grad()
+            errors[chosen] = (logits.detach().sigmoid() - targets).abs().numpy()
+            advance(f"loss {loss.item():.3f}")
+    trained: HeadNet = net.eval()
+    return trained
+
+
+def _augmented(windows: np.ndarray, rng: np.random.Generator) -> Tensor:
+    """Mirror half of them, shift all by up to a cell, and punch a hole in some."""
+    size = windows.shape[-1]
+    windows[::2] = windows[::2, ..., ::-1]
+    for window, (top, left, height, width) in zip(
+        windows[::3], rng.integers((0, 0, 2, 2), (size, size, 9, 9), (len(windows), 4)), strict=False
+    ):
+        window[:, top : top + height, left : left + width] = np.array((255, 255, 0, 0))[:, None, None]
+    top, left = rng.integers(3, size=2)
+    shifted = np.pad(windows, ((0, 0), (0, 0), (1, 1), (1, 1)), mode="edge")[..., top : top + size, left : left + size]
+    return torch.from_numpy(shifted).contiguous(memory_format=torch.channels_last)
