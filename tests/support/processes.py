@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -62,7 +63,8 @@ class Depthid(Server):
 
     @contextmanager
     def events(self, query=""):
-        """An endless iterator over the event stream's messages, the snapshot first."""
+        """An iterator over the event stream's messages, the snapshot first. It raises once patience runs out."""
         url = f"ws://127.0.0.1:{self.port}/v1/events{query}"
         with connect(url, additional_headers=AUTHORISED, proxy=None) as ws:
-            yield iter(lambda: json.loads(ws.recv(PATIENCE_S)), None)
+            deadline_s = time.monotonic() + 2 * PATIENCE_S
+            yield iter(lambda: json.loads(ws.recv(deadline_s - time.monotonic())), None)

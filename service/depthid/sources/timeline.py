@@ -1,6 +1,6 @@
 """One clock that never goes back, from a device's clock that starts again at every reopening."""
 
-BREAK_S = 2.0  # the least time across a break; long enough that no track is carried over it
+BREAK_S = 2.0  # the least time across a break, so that a jump in the picture is not taken for speed
 
 
 class Timeline:
