@@ -13,6 +13,7 @@ from depthid.vision.kernel import kernel
 from depthid.vision.shape import is_thick, locate_head
 
 TRUNK_M = 0.6  # position is taken this far down from the top, since legs swing
+GIRTH_M = 0.38  # and, unless they lie, this far round the head, since arms reach and neighbours touch
 KNEE_M = 0.5  # the frame may cut, and furniture hide, what is lower
 IN_FRONT_M = 0.2
 MAX_CUT_M = 0.22  # of outline on the frame's edge: more than a hand, less than a trunk
@@ -89,7 +90,7 @@ def _measure(view: View, labels: Labels, crowns: NDArray[np.int64], head_likenes
         _paint(mask, labels, box, body)
         row, column = (crowns[body, 0], crowns[body, 1]) if crowns[body, 0] else _crown(view, mask, box)
         head_x, head_y, top, head_row, head_column = locate_head(view, mask, row, column)
-        x, y, bottom, depth, area, length = _extent(view, mask, box, top)
+        x, y, bottom, depth, area, length = _extent(view, mask, box, (head_x, head_y, top))
         place = (float(box[0]), float(box[1]), float(box[2]), float(box[3]), x, y, top, bottom)
         head = (head_x, head_y, head_row, head_column, np.float64(head_likeness[body]))
         for field, value in enumerate(place + head + (depth, area, length) + _outline(view, labels, box, body, top)):
@@ -138,8 +139,10 @@ def _crown(view: View, mask: NDArray[np.bool_], box: tuple[int, int, int, int]) 
 
 @kernel
 def _extent(
-    view: View, mask: NDArray[np.bool_], box: tuple[int, int, int, int], top: float
+    view: View, mask: NDArray[np.bool_], box: tuple[int, int, int, int], head_m: tuple[float, float, float]
 ) -> tuple[float, float, float, float, float, float]:
+    head_x, head_y, top = head_m
+    radius2 = GIRTH_M**2 if top > 1.0 else 1e9
     count = trunk = trunk_x = trunk_y = depths = area = sum_x = sum_y = squares = 0.0
     bottom = top
     for row in range(box[0], box[2] + 1):
@@ -150,7 +153,7 @@ def _extent(
                 depths += view.depth_m[row, column]
                 area += (view.depth_m[row, column] * view.cell_rad) ** 2
                 sum_x, sum_y, squares, bottom = sum_x + x, sum_y + y, squares + x * x + y * y, min(bottom, z)
-                if z > top - TRUNK_M:
+                if z > top - TRUNK_M and (x - head_x) ** 2 + (y - head_y) ** 2 < radius2:
                     trunk, trunk_x, trunk_y = trunk + 1, trunk_x + x, trunk_y + y
     variance = max(squares / count - (sum_x / count) ** 2 - (sum_y / count) ** 2, 0.0)
     return trunk_x / trunk, trunk_y / trunk, bottom, depths / count, area, math.sqrt(12 * variance)
