@@ -169,7 +169,8 @@ def test_calibration_sets_the_threshold_that_identify_uses(depthid, files, tmp_p
     [report] = lines(depthid("calibrate", "--false-alarm-rate", "0.1", "--json"))
     assert (report["saved"], report["people"], report["before"]["threshold"]) == (True, 3, THRESHOLD)
     assert named() == "ada"
-    assert "not saved" in depthid("calibrate", "--false-alarm-rate", "0.01%", status=2).err
+    depthid("enroll", "twin", files.bo)
+    assert "not saved" in depthid("calibrate", status=2).err
     assert named() == "ada"
     depthid("calibrate", "--reset")
     assert named() is None

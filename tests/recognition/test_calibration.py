@@ -45,6 +45,16 @@ def test_it_is_less_sure_with_fewer_people(bundle):
     assert many.false_alarm_bound < 0.15
 
 
+def test_a_few_unlike_people_lower_the_threshold_only_a_little(bundle):
+    def threshold(people):
+        bodies = np.eye(people, SIZE, dtype=np.float32)[:, None]
+        samples = [SiteSample(f"p{number}", 1, body, [body]) for number, body in enumerate(bodies)]
+        return estimate_threshold(samples, bundle.manifest, 0.01, None).after.threshold
+
+    assert 0.9 * bundle.manifest.rule.threshold < threshold(3) < bundle.manifest.rule.threshold
+    assert threshold(40) < 0.1
+
+
 def test_people_are_tested_across_days_where_they_have_several(bundle):
     one, two = (estimate_threshold(site(12, days, outfit=1.5), bundle.manifest, 0.01, 0.9) for days in [(1,), (1, 2)])
     assert (one.people_across_days, one.before.enrolled_named, one.never_named) == (0, 1, ())

@@ -76,7 +76,7 @@ def calibrate(
         }
         typer.echo(json.dumps({"threshold": estimate.after.threshold, "saved": saved} | asdict(estimate) | extra))
     else:
-        typer.echo("\n".join(_report(estimate, names, saved)))
+        typer.echo("\n".join(_report(estimate, names, saved, bundle.manifest.rule.threshold)))
     if not (estimate.is_usable or dry_run):
         raise InputError(
             "nobody would be named at that threshold, so it was not saved; enrol more people, give each more samples,"
@@ -94,7 +94,7 @@ def _parse_rate(typed: str) -> float:
     return rate
 
 
-def _report(estimate: "Estimate", names: Mapping[str, str], saved: bool) -> Iterator[str]:
+def _report(estimate: "Estimate", names: Mapping[str, str], saved: bool, models_own: float) -> Iterator[str]:
     low, high = estimate.threshold_range
     yield (
         f"Threshold {estimate.after.threshold:.3f} for a false-alarm rate of {100 * estimate.false_alarm_rate:g}%"
@@ -108,8 +108,8 @@ def _report(estimate: "Estimate", names: Mapping[str, str], saved: bool) -> Iter
         f" On their own, {estimate.people} people can only show that fewer than {estimate.false_alarm_bound:.0%} of"
         " strangers would be named (95% confidence); anything lower is extrapolated."
     )
-    if estimate.people < FEW_PEOPLE and estimate.after.threshold < estimate.before.threshold:
-        yield "This is lower than before. Trust it little: so few people may not include any two who look alike."
+    if estimate.people < FEW_PEOPLE and estimate.after.threshold < models_own:
+        yield "It was lowered only part of the way, because so few people may not include any two who look alike."
     if estimate.people_across_days < estimate.people:
         yield (
             f"{estimate.people - estimate.people_across_days} of {estimate.people} people have samples from one day"

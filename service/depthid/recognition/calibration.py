@@ -19,6 +19,8 @@ from depthid.recognition.scoring import Scorer
 MIN_PEOPLE = 3
 CONFIDENCE = 0.95
 RESAMPLES = 300
+MODEL_PAIRS = 28  # a model's own threshold counts for as much as the pairs among eight people
+HIGHEST_USABLE = 0.99
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +55,11 @@ class Estimate:
     @property
     def is_usable(self) -> bool:
         """False if the threshold is so high that the site's own people would never be named."""
-        return self.after.threshold < 1 if self.after.enrolled_named is None else self.after.enrolled_named > 0
+        return (
+            self.after.threshold < HIGHEST_USABLE
+            if self.after.enrolled_named is None
+            else self.after.enrolled_named > 0
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,7 +89,7 @@ def estimate_threshold(
 
     # A real stranger faces one more person than someone left out does.
     rate = false_alarm_rate * (len(everyone) - 1) / len(everyone)
-    threshold = _fit(peaks, rate)
+    threshold = _fit(peaks, rate, manifest.rule.threshold)
     before = Scorer(Gallery(manifest.bundle_id, tuple(everyone), current), manifest).rule
     after = msgspec.structs.replace(before, threshold=threshold)
     named = {own.person_id for own in own_passes if _is_named(own, after)}
@@ -91,7 +97,7 @@ def estimate_threshold(
         false_alarm_rate=false_alarm_rate,
         before=_rates(peaks, own_passes, before),
         after=_rates(peaks, own_passes, after),
-        threshold_range=_resampled_range(peaks, rate),
+        threshold_range=_resampled_range(peaks, rate, manifest.rule.threshold),
         false_alarm_bound=_false_alarm_bound(peaks, threshold),
         people=len(peaks),
         stranger_passes=sum(map(len, peaks)),
@@ -121,22 +127,29 @@ def _held_out_passes(
                 yield _OwnPass(sample.person_id, np.array([scores[0], scores[1:].max()]))
 
 
-def _fit(peaks: Sequence[Floats], rate: float) -> float:
+def _fit(peaks: Sequence[Floats], rate: float, models_own: float) -> float:
     """A few people cannot show a rare event, so the tail is extrapolated, and further the fewer they are.
 
-    This is Student's prediction bound with one degree of freedom a person, since one person's passes are alike.
-    It is never put below what was actually seen.
+    This is Student's prediction bound with one degree of freedom a person, since one person's passes are alike. It is
+    on Fisher's scale, so that it stays below 1, and with Gumbel's longer tail, since each score is a maximum. It is
+    never put below what was actually seen.
     """
     scores = np.concatenate(peaks).astype(np.float64)
     people = len(peaks)
-    predicted = scores.mean() + scipy.stats.t.isf(rate, people - 1) * scores.std(ddof=1) * math.sqrt(1 + 1 / people)
-    seen = np.quantile(scores, 1 - rate, method="higher") + 1e-4
-    return round(float(max(predicted, seen)), 4)
+    z = np.arctanh(scores.clip(-0.999, 0.999))
+    stats = scipy.stats
+    longer_tail = (stats.gumbel_r.isf(rate) - np.euler_gamma) * math.sqrt(6) / math.pi - stats.norm.isf(rate)
+    deviations = stats.t.isf(rate, people - 1) * math.sqrt(1 + 1 / people) + longer_tail
+    predicted = math.tanh(z.mean() + deviations * z.std(ddof=1))
+    fitted = max(predicted, float(np.quantile(scores, 1 - rate, method="higher")) + 1e-4)
+    # Two look-alikes prove that it must rise, but a few unlike people say little about the next stranger.
+    pairs = math.comb(people, 2)
+    return round(max(fitted, (pairs * fitted + MODEL_PAIRS * models_own) / (pairs + MODEL_PAIRS)), 4)
 
 
-def _resampled_range(peaks: Sequence[Floats], rate: float) -> tuple[float, float]:
+def _resampled_range(peaks: Sequence[Floats], rate: float, models_own: float) -> tuple[float, float]:
     draws = np.random.default_rng(0).integers(len(peaks), size=(RESAMPLES, len(peaks)))
-    thresholds = [_fit([peaks[index] for index in draw], rate) for draw in draws]
+    thresholds = [_fit([peaks[index] for index in draw], rate, models_own) for draw in draws]
     low, high = np.quantile(thresholds, ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2))
     return round(float(low), 4), round(float(high), 4)
 
