@@ -7,6 +7,7 @@ import { sentence } from "../core/text.js";
 import { initialOf, tintOf } from "../ui/colours.js";
 
 const SILENCE_MS = 8000; // the service speaks at least once a second
+const MOST_LAG_MS = 5000;
 
 const CONNECTING = { title: "Connecting…", text: "Waiting for the first picture.", icon: "live" };
 const LOST = { title: "No connection", text: "The picture comes back by itself when it can.", icon: "blind" };
@@ -25,6 +26,7 @@ export function followSensor(sensor, signal, show) {
   const nextSignal = successiveSignals(signal);
   let view = { sensor, people: [], frame: null };
   let request;
+  let leastDelayMs; // of this connection's messages, the difference between the two clocks included
 
   // A slow device skips to the latest view, rather than falling ever further behind.
   function present(latest) {
@@ -36,6 +38,10 @@ export function followSensor(sensor, signal, show) {
   const goBlind = (blind) => present({ ...view, frame: null, blind });
 
   function onMessage(message) {
+    const delayMs = performance.now() - Date.parse(message.time);
+    leastDelayMs = Math.min(leastDelayMs, delayMs);
+    // On a slow link old pictures queue up, and would pass for live. A new connection drops them.
+    if (delayMs - leastDelayMs > MOST_LAG_MS) return connect();
     const whyNot = NOT_SEEING[message.sensor.status]?.(message.sensor);
     const frame = whyNot ? null : message.type === "frame" ? message : view.frame;
     const blind = whyNot ?? (frame ? null : CONNECTING);
@@ -44,6 +50,7 @@ export function followSensor(sensor, signal, show) {
 
   function connect() {
     const options = { signal: nextSignal(), onMessage, onLost: () => goBlind(LOST), silenceMs: SILENCE_MS };
+    leastDelayMs = Infinity;
     goBlind(CONNECTING);
     if (!document.hidden) keepOpen(path`v1/sensors/${sensor.name}/live`, options);
   }
