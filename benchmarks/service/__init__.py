@@ -1,0 +1,1 @@
+"""The whole service under load, as real processes with a real Redis and real WebSocket clients."""
