@@ -100,10 +100,10 @@ def _report(api: Depthid, person_ids: Sequence[str], repeats: int) -> None:
 
     victim, started_s = person_ids[1], time.perf_counter()
     with ThreadPoolExecutor() as pool:
-        erasing = pool.submit(api.http.delete, f"/v1/people/{victim}")
+        erasing = pool.submit(api.http.delete, f"/v1/people/{victim}", timeout=None)
         wait_for(lambda: victim not in str(api.get("/v1/identities")), "the name to go")
         unknown_s = time.perf_counter() - started_s
-        erasing.result().raise_for_status()
+        assert erasing.result().is_success, erasing.result().text
     print(f"forget: unknown after {unknown_s:.2f} s, erased after {time.perf_counter() - started_s:.1f} s")
 
 

@@ -155,6 +155,7 @@ def test_a_restore_erases_those_whom_the_backup_lacks(service, tmp_path):
 
 def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_path):
     monkeypatch.setattr("depthid.store.database.BUSY_TIMEOUT_S", 0.2)
+    monkeypatch.setattr(erasures, "CHECKPOINT_PATIENCE_S", 0)
     monkeypatch.setattr(erasure, "OBSTACLE_PATIENCE_S", 0)
     redis = Redis(tmp_path, password="secret")
     service = serve(redis={"url": redis.url.replace("//", "//:secret@")})

@@ -1,4 +1,6 @@
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from depthid.domain.events import Event, EventType
 from depthid.store import events, people, tokens
 from depthid.store.database import Database
+from depthid.store.erasures import scrub
 from depthid.store.history import Search, events_after, search_events
 
 TYPES = list(EventType)[:5]
@@ -56,3 +59,22 @@ def test_the_oldest_sessions_make_way(tmp_path, monkeypatch):
         for now_s, secret in enumerate("abc"):
             tokens.add_session(connection, secret, None, now_s, lifetime_s=10)
         assert [tokens.has_session(connection, secret, 5) for secret in "abc"] == [False, True, True]
+
+
+def test_a_scrub_waits_for_another_connections_checkpoint(tmp_path):
+    def keep_checkpointing():
+        with database.connection() as connection:
+            while not done.wait(0.0005):
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    done = threading.Event()
+    with Database(tmp_path) as database, ThreadPoolExecutor() as pool:
+        with database.write() as connection:
+            connection.execute("INSERT INTO marks VALUES ('ballast', zeroblob(1000000))")
+        pool.submit(keep_checkpointing)
+        try:
+            for _ in range(30):
+                scrub(database)
+        finally:
+            done.set()
+        assert (tmp_path / "depthid.db-wal").stat().st_size == 0

@@ -1,11 +1,14 @@
 """Erasure in two steps: the rows go at once, and a note stays until their bytes are gone from everywhere."""
 
+import time
 from collections.abc import Iterable
 from sqlite3 import Connection
 
 from depthid.store.database import Database, StorageError
 from depthid.store.events import delete_nameless_events
 from depthid.store.people import delete_person
+
+CHECKPOINT_PATIENCE_S = 30.0
 
 
 def begin_erasure(connection: Connection, person_id: str) -> None:
@@ -33,7 +36,10 @@ def scrub(database: Database) -> None:
     """Rewrite the file and empty its WAL. `secure_delete` alone leaves copies of rows that once moved between pages."""
     with database.connection() as connection:
         connection.execute("VACUUM")
-        # While a reader holds an old snapshot, this waits and then answers "busy" without raising.
-        is_busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
-    if is_busy:
-        raise StorageError(f"{database.path}: another program is reading it; close that program")
+        deadline_s = time.monotonic() + CHECKPOINT_PATIENCE_S
+        # This answers "busy" without raising: after a wait while a reader holds an old snapshot, and at once while
+        # another connection checkpoints, as the first to commit after a large VACUUM does.
+        while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+            if time.monotonic() > deadline_s:
+                raise StorageError(f"{database.path}: another program is reading it; close that program")
+            time.sleep(0.02)
