@@ -1,6 +1,8 @@
 """One running process, made of any of the three parts. Each part imports only what it needs, to save memory."""
 
+import ctypes
 import gc
+import platform
 import signal
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -92,6 +94,12 @@ class Process:
         self._metrics.model.labels(part).info({"bundle": self.bundle.id, "provider": provider})
 
 
+def _settle_memory() -> None:
+    gc.freeze()  # a full collection that walks every imported module would hold up several frames
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # or it keeps what loading the model and the kernels has freed
+
+
 @contextmanager
 def running(settings: Settings) -> Iterator[Process]:
     """Start parts in the block. They then run until SIGTERM or Ctrl-C, or until one fails, which exits 1."""
@@ -102,7 +110,7 @@ def running(settings: Settings) -> Iterator[Process]:
         process = Process(settings, stack)
         try:
             yield process
-            gc.freeze()  # a full collection that walks every imported module would hold up several frames
+            _settle_memory()
             process.supervisor.wait_for_failure()
             raise SystemExit(1)
         finally:
