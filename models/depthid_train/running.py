@@ -5,8 +5,10 @@ import pkgutil
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from depthid.bundle.manifest import MANIFEST_FILE
 from depthid.domain.errors import InputError
@@ -89,11 +91,14 @@ def check_destination(out: Path) -> None:
 def work_folder(given: Path | None, out: Path | None = None) -> Iterator[Path]:
     """It holds pictures of people's bodies, so unless the user named it, it goes when it is no longer needed."""
     if given:
-        yield given
+        with _claim(given):
+            yield given
     elif out:
         folder = out.resolve().with_name(f"{out.resolve().name}.training")
+        claim = _claim(folder)
         try:
-            yield folder
+            with claim:
+                yield folder
         except InputError:
             if is_first_process() and not any(folder.glob("*.safetensors")) and not any(folder.glob("*.checkpoint")):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -105,3 +110,13 @@ def work_folder(given: Path | None, out: Path | None = None) -> Iterator[Path]:
     else:
         with tempfile.TemporaryDirectory(prefix="depthid-") as scratch:
             yield Path(scratch)
+
+
+def _claim(folder: Path) -> AbstractContextManager[object]:
+    """Two runs in one folder would write into each other's caches."""
+    try:
+        return FileLock(folder / "lock").acquire(timeout=0) if is_first_process() else nullcontext()
+    except Timeout as error:
+        raise InputError(f"{folder}: another run is using it") from error
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from error

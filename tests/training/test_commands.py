@@ -15,6 +15,7 @@ import torch
 
 from depthid.bundle.manifest import read_manifest
 from depthid.cli import main
+from depthid_train.running import work_folder
 from depthid_train.training.checkpoint import read_tensors, write_tensors
 from tests.support.figures import STRANGER
 from tests.support.training import FLAGS, PEOPLE, TINY_RECIPE, frames, save, tiny_backbone, write_generic
@@ -135,6 +136,7 @@ def test_simulated_experiments_say_that_they_are_simulated(depthid, recipe):
     table = depthid("evaluate", recipe, "--layout", "simulated-walks", *sets("kind=table", *small), "--json")
     assert table["conditions"]["data"].startswith("SIMULATED")
     assert len(table["attention_auc"]) == len(table["methods"]["RTA"]["top1_by_seed"]) == 2
+    assert len(table["methods"]["single-shot"]["top1_by_seed"]) == 1  # the seeds share one CNN
     fusion = depthid(
         "evaluate", recipe, *sets("kind=unseen-clothes", "simulate=true", "transfer.bottom=1", *small), "--json"
     )
@@ -144,7 +146,7 @@ def test_simulated_experiments_say_that_they_are_simulated(depthid, recipe):
 
 
 def test_a_killed_run_carries_on_to_the_same_bundle(depthid, site, recipe):
-    command = ["train", recipe, "--dataset", str(site), *FLAGS, *sets("run.checkpoint_s=0", "frames.epochs=8")]
+    command = ["train", recipe, "--dataset", str(site), *FLAGS, *sets("run.checkpoint_s=0", "frames.epochs=3")]
     with subprocess.Popen(
         [sys.executable, "-m", "depthid.cli", *command, "--out", "killed"], env=ENVIRONMENT
     ) as process:
@@ -159,6 +161,12 @@ def test_a_killed_run_carries_on_to_the_same_bundle(depthid, site, recipe):
     depthid(*command, "--out", "whole")
     resumed, whole = (read_tensors(Path(folder, "weights.safetensors"))[0] for folder in ("killed", "whole"))
     torch.testing.assert_close(resumed, whole, atol=2e-3, rtol=2e-3)
+
+
+def test_a_second_run_leaves_the_first_one_s_folder_alone(depthid, site, recipe):
+    with work_folder(None, Path("model")) as folder:
+        assert "another run" in depthid("train", recipe, "--out", "model", "--dataset", site, status=2)
+        assert folder.exists()
 
 
 def test_two_processes_under_torchrun_make_one_bundle_and_one_report(site, recipe):

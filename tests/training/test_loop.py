@@ -42,8 +42,9 @@ def test_the_sequence_stage_follows_the_paper_s_schedule(epoch, rate):
     assert learning_rate(SequenceStage(), epoch, plateaus=0) == pytest.approx(rate)
 
 
-def test_the_weights_that_validate_best_are_kept(tmp_path):
+def test_the_weights_that_validate_best_are_kept(tmp_path, capsys):
     assert float(run(Line(best=0.4), tmp_path).weight.detach()) == pytest.approx(0.4, abs=0.06)
+    assert "Warning" not in capsys.readouterr().err
 
 
 def test_each_epoch_sees_every_example_once(tmp_path):
@@ -53,10 +54,11 @@ def test_each_epoch_sees_every_example_once(tmp_path):
     )
 
 
-def test_plateaus_divide_the_rate_until_it_is_spent(tmp_path):
+def test_plateaus_divide_the_rate_until_it_is_spent(tmp_path, capsys):
     never_better = run(Line(best=-1), tmp_path, decay="plateau", patience=2, final_rate=2e-4)
     assert len(never_better.batches) == 3 * 2 * 2  # three rates, two epochs each
     assert never_better.weight == 0
+    assert "starting weights are kept" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("precision", ["fp32", "fp16"])

@@ -24,6 +24,25 @@ class Steps(NamedTuple):
     soft: Tensor  # (...,), the soft attention of Yao et al.
 
 
+class Gate(nn.Linear):
+    """The RTA unit before its sigmoid: (..., D) to (...,).
+
+    Still one linear layer, but about the mean embedding. Embeddings are non-negative, so without that each step of
+    training would mostly open or close all gates together.
+    """
+
+    centre: Tensor
+
+    def __init__(self, embedding_size: int) -> None:
+        super().__init__(embedding_size, 1)
+        self.register_buffer("centre", torch.zeros(embedding_size))
+        nn.init.zeros_(self.weight)  # so RTA starts as average pooling
+        nn.init.zeros_(self.bias)
+
+    def forward(self, embeddings: Tensor) -> Tensor:
+        return super().forward(embeddings - self.centre)[..., 0].float()
+
+
 class SequenceHead(nn.Module):
     """Both kinds of attention sit on one LSTM and classifier, so all ways of pooling weigh the same posteriors."""
 
@@ -31,11 +50,9 @@ class SequenceHead(nn.Module):
         super().__init__()
         self.lstm = nn.LSTM(embedding_size, HIDDEN, batch_first=True)
         self.classifier = nn.Sequential(nn.ReLU(), new_classifier(HIDDEN, people, dropout))
-        self.gate = nn.Linear(embedding_size, 1)
+        self.gate = Gate(embedding_size)
         # One layer on [h, g] is the sum of a projection of each.
         self.soft = nn.Sequential(nn.Linear(HIDDEN + embedding_size, 64), nn.Tanh(), nn.Linear(64, 1, bias=False))
-        nn.init.zeros_(self.gate.weight)  # so RTA starts as average pooling
-        nn.init.zeros_(self.gate.bias)
 
     def hidden(self, windows: Tensor) -> Tensor:
         """(N, window, D) embeddings, oldest first, to the (N, 256) output of an LSTM that starts each at zero."""
@@ -47,7 +64,7 @@ class SequenceHead(nn.Module):
         newest = windows[..., -1, :]
         hidden = self.hidden(windows.flatten(0, -3)).unflatten(0, windows.shape[:-2])
         soft = self.soft(torch.cat([hidden, newest], dim=-1).detach())
-        return Steps(self.classifier(hidden).float(), self.gate(newest)[..., 0].float(), soft[..., 0].float())
+        return Steps(self.classifier(hidden).float(), self.gate(newest), soft[..., 0].float())
 
 
 class Heads(nn.Module):
@@ -60,4 +77,4 @@ class Heads(nn.Module):
 
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         head = self.multi_shot
-        return F.normalize(head.hidden(windows), dim=1), head.gate(windows[:, -1])[:, 0].sigmoid()
+        return F.normalize(head.hidden(windows), dim=1), head.gate(windows[:, -1]).sigmoid()

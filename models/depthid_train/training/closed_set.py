@@ -19,6 +19,7 @@ from depthid_train.training.stages import conditions, starting_weights, train_cn
 
 COLOUR_WEIGHTS_FILE = "colour.safetensors"
 MISS_SHARE = 0.1
+HEADROOM = 0.1  # of the way from 1 down to the rivals
 
 
 def train_closed_set(job: Job) -> Report | None:
@@ -57,9 +58,10 @@ def closed_set_threshold(validation: Predictions) -> float:
     """As high as it can be while it misses a tenth of the validation clips, and at least clear of their rivals.
 
     Training pushed these people apart, so real strangers score far higher than the rivals do. The bound from rivals
-    alone would name most of them.
+    alone would name most of them. But validation from the training session can score 1, which nothing new will.
     """
-    return max(stranger_bound(validation.rival_scores()), float(np.quantile(validation.own_scores(), MISS_SHARE)))
+    lowest = stranger_bound(validation.rival_scores())
+    return float(np.clip(np.quantile(validation.own_scores(), MISS_SHARE), lowest, 1 - HEADROOM * (1 - lowest)))
 
 
 def train_on_colour(job: Job) -> Report | None:

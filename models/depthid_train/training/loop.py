@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from depthid.domain.errors import InputError
-from depthid_train.progress import progress_bar
+from depthid_train.progress import progress_bar, warn
 from depthid_train.recipes.schema import Run, Schedule
 from depthid_train.training import processes
 from depthid_train.training.checkpoint import Checkpoint, read_tensors, write_tensors
@@ -47,6 +47,7 @@ class Objective(nn.Module, ABC):
 @dataclass(slots=True)
 class _Standing:
     best_loss: float = math.inf
+    has_improved: bool = False  # on the start
     stale_epochs: int = 0
     plateaus: int = 0
 
@@ -128,6 +129,8 @@ class _Fitting:
                     self._checkpoint.save(step + 1, extra)
                     saved_at_s = time.monotonic()
                 advance(f"loss {loss:.3f}, best validation loss {self._standing.best_loss:.3f}")
+        if steps and not self._standing.has_improved:
+            warn(f"{label}: the validation loss never improved, so the starting weights are kept")
         self._best.give_to(self._objective)
         processes.copy_from_first(self._objective)
 
@@ -164,6 +167,7 @@ class _Fitting:
         standing = self._standing
         standing.stale_epochs += 1
         if loss < standing.best_loss:
+            standing.has_improved = math.isfinite(standing.best_loss)
             standing.best_loss, standing.stale_epochs = loss, 0
             self._best.take_from(self._objective)
         elif self._schedule.decay == "plateau" and standing.stale_epochs >= self._schedule.patience:

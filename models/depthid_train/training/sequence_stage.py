@@ -18,6 +18,7 @@ from depthid_train.training.transfer import SplitRate
 
 Embed: TypeAlias = Callable[[Rows], Tensor]  # (N,) rows of the data set -> (N, D)
 AVERAGE, SOFT, RTA = "average pooling", "soft attention", "RTA"
+CENTRE_FRAMES = 500  # enough for the mean embedding
 
 
 def pooled(steps: Steps) -> dict[str, Tensor]:
@@ -56,6 +57,9 @@ class SequenceObjective(Objective):
         self.examples = len(self._windows)
         self.examples_per_epoch = max(1, self.examples // stage.length)
         heads.single_shot.requires_grad_(isinstance(source, SplitRate))
+        with torch.no_grad():
+            spread = self._windows[:: -(-self.examples // CENTRE_FRAMES), -1]
+            heads.multi_shot.gate.centre.copy_(self.eval()._embed(spread).mean(0))
 
     def groups(self) -> list[Group]:
         head = self.heads.multi_shot
