@@ -64,7 +64,8 @@ class RecordingWriter:
             self._file = open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
 
     def write(self, frame: Frame) -> None:
-        header = _Header(FORMAT_VERSION, *frame.depth_mm.shape, frame.intrinsics)
+        height, width = frame.depth_mm.shape
+        header = _Header(FORMAT_VERSION, height, width, frame.intrinsics)
         if self._header not in (None, header):
             raise InputError(f"{self.path}: the sensor's frame size or intrinsics changed at frame {self.frames}")
         is_key = self.frames % KEY_FRAME_EVERY == 0
