@@ -95,7 +95,7 @@ class ClutteredRooms:
         return Person.at(figure, pose, spot_m[0], spot_m[1], heading_deg)
 
     def _pick(self, stock: Sequence[Item]) -> Item:
-        return stock[self._rng.integers(len(stock))]
+        return stock[int(self._rng.integers(len(stock)))]
 
 
 def _draw_mounting(rng: Generator) -> Floor:
@@ -118,7 +118,7 @@ def _draw_spots(camera: Camera, is_crowd: bool, rng: Generator) -> NDArray[np.fl
     for spot_m in places_m:
         if len(spots_m) < count and all(math.dist(spot_m, other_m) > apart_m for other_m in spots_m):
             spots_m.append(spot_m)
-    return np.array(spots_m or [(0, 2.0)])
+    return np.array(spots_m) if spots_m else np.array([(0, 2.0)])
 
 
 def _darken(canvas: Canvas, truth: Truth, camera: Camera, rng: Generator) -> None:

@@ -43,8 +43,9 @@ def fit(examples: Examples, steps: int, rng: np.random.Generator) -> HeadNet:
     net = HeadNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     matrices = [weight for weight in net.features.parameters() if weight.ndim > 1]
     others = [weight for weight in net.features.parameters() if weight.ndim == 1] + list(net.read_out.parameters())
-    groups = [{"params": matrices, "orthogonal": True, "weight_decay": 0.1}, {"params": others}]
-    optimiser = Muon(groups, _RATE, hardware.dtype)
+    optimiser = Muon(
+        [{"params": matrices, "orthogonal": True, "weight_decay": 0.1}, {"params": others}], _RATE, hardware.dtype
+    )
     errors = np.ones(len(examples.is_head), np.float32)
     with progress_bar("training the detector", steps) as advance:
         for step in range(steps):

@@ -28,7 +28,7 @@ def find_floor(depth_m: Floats, camera_rays: Floats, up_hint: Floats | None = No
     valid = (points[..., 2] > 0) & (points[..., 2] < MAX_RANGE_M)
     ups, heights = _local_planes(points, valid)
     points = points[valid]
-    floors = []
+    floors: list[tuple[Floats, float, float]] = []
     support = _support(points, ups, heights)
     # The best trial of each direction is refined; its near twins would only give the same plane again.
     while len(support) and support.max() > enough / 3 and len(floors) < 4:

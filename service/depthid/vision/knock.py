@@ -54,5 +54,5 @@ def _changes(before_m: Floats, after_m: Floats) -> tuple[float, float]:
     before_m, after_m = before_m[::2, ::2], after_m[::2, ::2]
     both = (before_m > 0) & (after_m > 0)
     change = (after_m - before_m) * both / (0.04 + 0.005 * before_m * before_m)
-    cells = max(np.count_nonzero(both), both.size / 25)
+    cells = max(int(np.count_nonzero(both)), both.size / 25)
     return np.count_nonzero(change < -1) / cells, np.count_nonzero(change > 1) / cells

@@ -59,7 +59,7 @@ class Observer:
             return np.zeros((1, 1), np.int64)
         ids = np.zeros(len(self._segments.bodies) + 1, np.int64)  # the last stands for nobody
         for track in self._tracker.people:
-            if track.label is not None:
+            if track.label is not None and track.id is not None:
                 ids[track.label] = track.id
         return self._segmenter.grid.to_frame(ids.take(self._segments.labels))
 

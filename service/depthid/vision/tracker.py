@@ -67,9 +67,8 @@ class Tracker:
                     track.label = None
         self._tracks = [track for track in self._tracks if track.label is not None or _may_return(track, grid, now_s)]
         room = MAX_OBJECTS + self._options.max_people - len(self._tracks)
-        newcomers = sorted(
-            (label for label in free if free[label].solid_m2 >= MIN_SOLID_M2), key=lambda n: free[n].depth
-        )
+        newcomers = [label for label, body in free.items() if body.solid_m2 >= MIN_SOLID_M2]
+        newcomers.sort(key=lambda label: free[label].depth)
         self._tracks += [Track(free[label], label, now_s, self._elapsed_s) for label in newcomers[: max(room, 0)]]
         self._judge(all_people)
         if now_s >= self._mended_s + MEND_EVERY_S:
