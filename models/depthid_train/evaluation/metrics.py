@@ -35,6 +35,8 @@ class Predictions:
     clips: Sequence[str]
     truths: Sequence[str]  # someone who is not a candidate is a stranger
     scores: Values  # (probes, people); minus infinity where a probe had no usable frame
+    # The same from a gallery without the probe's own person, where a score depends on who else is enrolled.
+    unenrolled: Values | None = None
 
     def is_own(self) -> Mask:
         """(probes, people)"""
@@ -43,17 +45,19 @@ class Predictions:
 
     def select(self, probes: Mask) -> "Predictions":
         kept = np.flatnonzero(probes)
-        return Predictions(
-            self.people, [self.clips[i] for i in kept], [self.truths[i] for i in kept], self.scores[kept]
-        )
+        clips, truths = [self.clips[i] for i in kept], [self.truths[i] for i in kept]
+        return Predictions(self.people, clips, truths, self.scores[kept], self.as_strangers()[kept])
+
+    def as_strangers(self) -> Values:
+        """The scores that each probe would get if its person were not enrolled."""
+        return np.where(self.is_own(), -np.inf, self.scores) if self.unenrolled is None else self.unenrolled
 
     def own_scores(self) -> Values:
         scores: Values = np.where(self.is_own(), self.scores, -np.inf).max(axis=1)
         return scores
 
     def rival_scores(self) -> Values:
-        """The best score of anyone else: what the probe would get if its person were not enrolled."""
-        scores: Values = np.where(self.is_own(), -np.inf, self.scores).max(axis=1)
+        scores: Values = self.as_strangers().max(axis=1)
         return scores
 
     def ranks(self) -> Values:
