@@ -23,7 +23,9 @@ BODY_LENGTH_M = 1.9
 
 LIMB_M2 = 0.1  # the most that an arm or a shin shows
 UPRIGHT_M = 1.4  # someone whose head is higher does not sit or bend
+TOPPLING_M = 1.15
 HIP_M = 0.9
+DOWN_M = 0.6  # nothing of someone lying is higher
 
 
 def group_parts(parts: Parts, likeness: Floats, expected_m: Floats) -> Indices:
@@ -115,11 +117,11 @@ def _top_of(parts: Records, likeness: Floats, order: Indices, leaders: Indices, 
     """The part that should lead an expected person, or NOBODY if nothing fits."""
     x, y, top = person_m[0], person_m[1], person_m[2]
     # The highest point of someone lying may be anywhere along them.
-    radius = 0.35 if top > 0.6 else ARM_M
+    radius = 0.35 if top > DOWN_M else ARM_M
     for index in order:
         part = parts[index]
         if _distance_m(part, x, y) < radius and abs(part["crown_z"] - top) < 0.45:
-            if top <= 0.6 and not _is_clear(parts, leaders, part, 1e-3):
+            if top <= DOWN_M and not _is_clear(parts, leaders, part, 1e-3):
                 break
             if _is_clear(parts, leaders, part, HEADS_APART_M if likeness[index] > 0.5 else STRANGERS_APART_M):
                 return int(index)
@@ -134,8 +136,8 @@ def _reach_m(leader: np.void, part: np.void, is_joined: bool) -> float:
         return 0.0  # a door or a cupboard, not a raised arm
     if top > UPRIGHT_M and part["crown_z"] > HIP_M and part["thick"] and not is_limb:
         return ELBOW_M
-    if is_joined:
-        # The lower the top, the further the body can stretch along the floor.
+    # The lower the top, the further the body can stretch along the floor. One that is down hides its own links.
+    if is_joined or max(top, part["crown_z"]) < DOWN_M or (top < TOPPLING_M and not is_limb):
         return math.sqrt(max(BODY_LENGTH_M**2 - top * top, ARM_M**2))
     # A loose piece in front may be a hand that hides its own arm. One behind is a glimpse of something else.
     if is_limb and part["x"] ** 2 + part["y"] ** 2 < leader["crown_x"] ** 2 + leader["crown_y"] ** 2:
@@ -181,7 +183,7 @@ def _hand_out(parts: Records, contacts: Indices, leaders: Indices) -> Indices:
             groups[other] = one
     for index in range(len(parts)):
         if groups[index] == index and bodies[index] == NOBODY:
-            bodies[index] = _nearest(parts, leaders, parts[index], ARM_M)
+            bodies[index] = _nearest(parts, leaders, parts[index], BODY_LENGTH_M)
     for index in range(len(parts)):
         bodies[index] = bodies[root_of(groups, index)]
     return bodies

@@ -53,11 +53,15 @@ class Personhood:
 
     def is_refuted(self, body: Body, resting_s: float, now_s: float) -> bool:
         """Whether something taken for a person has turned out to be a thing."""
-        is_lying = body.top < 1.0 and body.length > (0.8 if body.top < 0.5 else 1.1)
-        if is_lying or (body.top > 1.0 and not body.is_top_seen):
+        if could_be_lying(body) or (body.top > 1.0 and not body.is_top_seen):
             return False
         patience_s = AT_THE_EDGE_S if self.may_have_left and body.cut > 0.1 and body.top < 1.0 else FURNITURE_S
         is_headless = min(resting_s, now_s - self._head_seen_s) >= patience_s
         if self._is_proven:
             return is_headless and (self.may_have_left or (self.may_be_pushed and body.top > UPRIGHT_M))
         return is_headless or (resting_s > DOUBT_S and self._mean_likeness < BEYOND_DOUBT)
+
+
+def could_be_lying(body: Body) -> bool:
+    """Long and low, on the floor or a bed. Anything flatter or longer is a rug, or floor that the sensor warps."""
+    return 0.17 < body.top < 1.0 and (0.8 if body.top < 0.5 else 1.1) < body.length < 2.3 and body.area_m2 > 0.1

@@ -6,7 +6,7 @@ from depthid.domain.arrays import Floats
 from depthid.vision.bodies import Body
 from depthid.vision.looks import Looks, height_cost
 from depthid.vision.motion import Motion
-from depthid.vision.personhood import Personhood
+from depthid.vision.personhood import Personhood, could_be_lying
 
 MAX_COST = 13.0  # no match
 HIDDEN_COST = 2.0  # a track that was in sight a moment ago has the better claim
@@ -44,11 +44,24 @@ class Track:
         is_hidden, reach_m = self.label is None, 0.6 + MAX_SPEED_M_S * unseen_s
         costs = [MAX_COST] * len(bodies)
         for index, body in enumerate(bodies):
-            if self.distance_m(body) <= reach_m and not (is_hidden and body.solid_m2 < MIN_SOLID_M2):
-                variance = own_variance + _variance_m2(body)
+            if self.distance_m(body) <= reach_m and self._could_become(body):
+                variance = own_variance + _variance_m2(body) + self._toppling_m2(body)
                 place = ((body.x - x) ** 2 + (body.y - y) ** 2) / (2 * variance) + math.log(variance / 0.01)
                 costs[index] = min(place + self._height_cost(body, unseen_s) + HIDDEN_COST * is_hidden, MAX_COST)
         return costs
+
+    def _could_become(self, body: Body) -> bool:
+        """Only a fall takes so much height at once. Any other low thing in plain view is a scrap of the room."""
+        is_whole = body.cut + body.hidden < 0.1 * body.outline
+        if body.top < self.body.top - 0.7 and is_whole and not could_be_lying(body):
+            return False
+        return self.label is not None or body.solid_m2 >= MIN_SOLID_M2
+
+    def _toppling_m2(self, body: Body) -> float:
+        """Someone who falls moves across the floor by a good share of the height that they lose."""
+        drop_m = self.top_m - body.top
+        is_falling = drop_m > 0.35 and self.label is not None and body.is_top_seen and body.length > 0.9
+        return (0.4 * drop_m) ** 2 if is_falling else 0.0
 
     def _height_cost(self, body: Body, unseen_s: float) -> float:
         rise_m = body.top - self.top_m
