@@ -90,7 +90,7 @@ def run_gallery(job: Job) -> Report:
 def gallery_report(bundle: Bundle, dataset: Dataset, job: Job) -> Report:
     """Test people who have no training recordings are strangers."""
     everyone = gallery_scores(bundle, dataset, [*dataset.train, *dataset.validation], dataset.test)
-    is_enrolled = everyone.is_own().any(axis=1)
+    is_enrolled = everyone.is_enrolled()
     known, strangers = everyone.select(is_enrolled), everyone.select(impostors(everyone))
     summary, rule = summarise([known]), bundle.manifest.rule
     rates = {percent: detection_rate(everyone, percent / 100) for percent in FALSE_ALARM_PERCENTS}

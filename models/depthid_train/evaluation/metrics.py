@@ -43,8 +43,12 @@ class Predictions:
         is_own: Mask = np.array(self.truths)[:, None] == np.array(self.people)
         return is_own
 
+    def is_enrolled(self) -> Mask:
+        """(probes,)"""
+        return np.isin(self.truths, self.people)
+
     def select(self, probes: Mask) -> "Predictions":
-        kept = np.flatnonzero(probes)
+        kept = np.flatnonzero(probes).tolist()
         clips, truths = [self.clips[i] for i in kept], [self.truths[i] for i in kept]
         return Predictions(self.people, clips, truths, self.scores[kept], self.as_strangers()[kept])
 
@@ -114,7 +118,7 @@ def nauc(runs: Sequence[Predictions]) -> Estimate:
 
 def impostors(predictions: Predictions) -> Mask:
     """The strangers' probes. Without any, every probe stands in, as if its own person were not enrolled."""
-    is_stranger: Mask = ~predictions.is_own().any(axis=1)
+    is_stranger = ~predictions.is_enrolled()
     return is_stranger if is_stranger.any() else ~is_stranger
 
 
@@ -124,7 +128,7 @@ def detection_rate(predictions: Predictions, false_alarm_rate: float) -> Estimat
     The threshold is found again in every resample, because its own error is most of the interval.
     """
     draws, owners = _resampled(predictions.truths)
-    is_enrolled, is_impostor = predictions.is_own().any(axis=1), impostors(predictions)
+    is_enrolled, is_impostor = predictions.is_enrolled(), impostors(predictions)
     found_at = np.where(predictions.ranks() == 1, predictions.own_scores(), -np.inf)
     rivals = predictions.rival_scores()
     order = np.flatnonzero(is_impostor)[np.argsort(-rivals[is_impostor])]

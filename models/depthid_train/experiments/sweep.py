@@ -30,7 +30,7 @@ METHODS = {"split-rate": "transfer", "Yosinski": "retrain"}
 PAPERS_BEST = ("frozen", "split-rate", 3)
 
 
-class SweepRecipe(TableRecipe):
+class SweepRecipe(TableRecipe, frozen=True):
     bottoms: Annotated[tuple[Whole, ...], Meta(min_length=1)] = (0, 1, 2, 3, 4, 5, 6, 7)
     slow_rate: Positive = 1.0  # multiple of `frames.rate`
 

@@ -15,7 +15,7 @@ from depthid_train.training.stages import conditions, starting_weights, train_cn
 R = TypeVar("R", bound=Recipe)
 
 
-class TableRecipe(ClosedSetRecipe):
+class TableRecipe(ClosedSetRecipe, frozen=True):
     seeds: Annotated[int, Meta(ge=1, le=100)] = 3
 
 

@@ -16,7 +16,7 @@ from depthid_train.evaluation.closed_set import SINGLE_SHOT, Outcome, classify
 from depthid_train.evaluation.metrics import Predictions
 from depthid_train.evaluation.plots import draw_cmc
 from depthid_train.evaluation.report import Report
-from depthid_train.evaluation.summaries import INTERVAL_NOTE, method_rows, summarise
+from depthid_train.evaluation.summaries import INTERVAL_NOTE, Summary, method_rows, summarise
 from depthid_train.experiments.table import TableRecipe, reseeded
 from depthid_train.job import Job, fingerprint
 from depthid_train.training.processes import first_process_first
@@ -26,7 +26,7 @@ from depthid_train.training.stages import conditions, starting_weights, train_cn
 MODES = {"single-shot": SINGLE_SHOT, "multi-shot": RTA}
 
 
-class UnseenClothesRecipe(TableRecipe):
+class UnseenClothesRecipe(TableRecipe, frozen=True):
     simulate: bool = False  # write a simulated set, instead of reading --dataset
     # Fixed beforehand: validation is in the training clothes, so it would give colour all the weight.
     depth_share: Annotated[float, Meta(ge=0, le=1)] = 0.5
@@ -40,7 +40,7 @@ def fuse(depth: Predictions, colour: Predictions, depth_share: float) -> Predict
 
 def among_those_tested(predictions: Predictions) -> Predictions:
     """The paper takes it as known who was recorded a second time, so only they are candidates."""
-    columns = np.flatnonzero(predictions.is_own().any(axis=0))
+    columns = np.flatnonzero(predictions.is_own().any(axis=0)).tolist()
     people = [predictions.people[column] for column in columns]
     return dataclasses.replace(predictions, people=people, scores=predictions.scores[:, columns])
 
@@ -62,7 +62,7 @@ def run_unseen_clothes(job: Job) -> Report:
             heads, embed = train_heads(seeded, dataset, trained)
             outcomes[modality].append(classify(heads, embed, dataset.test, dataset.people, recipe.sequences.window))
 
-    summaries = {}
+    summaries: dict[str, Summary] = {}
     for mode, method in MODES.items():
         runs = {modality: [run.methods[method] for run in seeds] for modality, seeds in outcomes.items()}
         for colour in (BODY_COLOUR, HEAD_COLOUR):

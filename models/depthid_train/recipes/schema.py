@@ -19,14 +19,14 @@ class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     pass
 
 
-class Run(Section):
+class Run(Section, frozen=True):
     seed: Whole = 0
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     checkpoint_s: NonNegative = 30.0  # the most work that a kill can lose
 
 
-class Simulation(Section):
+class Simulation(Section, frozen=True):
     """The size of a simulated set."""
 
     people: Annotated[int, Meta(ge=2, le=10_000)] = 12
@@ -35,7 +35,7 @@ class Simulation(Section):
     seed: Whole = 0
 
 
-class Data(Section):
+class Data(Section, frozen=True):
     layout: Layout = "generic"
     encoding: Encoding = "paper"
     rate_hz: Positive = 7.5  # frames kept of each second; the bundle then embeds at this rate
@@ -46,12 +46,12 @@ class Data(Section):
     simulation: Simulation = Simulation()
 
 
-class Network(Section):
+class Network(Section, frozen=True):
     backbone: str = "paper"  # paper, resnet18, compact or module:factory
     weights: str = ""  # a safetensors file, or hf:owner/name; empty trains from scratch
 
 
-class Transfer(Section):
+class Transfer(Section, frozen=True):
     """Split-rate transfer. Rates are multiples of `frames.rate`. Without weights, every stage takes `top_rate`."""
 
     bottom: Whole = 3  # stages
@@ -60,7 +60,7 @@ class Transfer(Section):
     top_rate: Positive = 10.0
 
 
-class Schedule(Section):
+class Schedule(Section, frozen=True):
     optimiser: Literal["sgd", "adamw"] = "sgd"
     rate: Positive = 3e-4
     momentum: Share = 0.5
@@ -74,14 +74,14 @@ class Schedule(Section):
     patience: Count = 3  # epochs without a better validation loss that make a plateau
 
 
-class FrameStage(Schedule):
+class FrameStage(Schedule, frozen=True):
     dropout: Share = 0.5
     per_clip: Whole = 0  # use only this many frames of each clip, evenly spaced; 0 is all
     shift_px: Annotated[int, Meta(ge=0, le=32)] = 0  # augmentation; the paper has none
     mirror: bool = False
 
 
-class SequenceStage(Schedule):
+class SequenceStage(Schedule, frozen=True):
     rate: Positive = 0.01
     momentum: Share = 0.9
     epochs: Whole = 250
@@ -98,17 +98,17 @@ class SequenceStage(Schedule):
     end_to_end: bool = False  # the CNN goes on learning in this stage
 
 
-class Recipe(Section):
+class Recipe(Section, frozen=True):
     kind: str
     run: Run = Run()
     data: Data = Data()
 
 
-class FrameRecipe(Recipe):
+class FrameRecipe(Recipe, frozen=True):
     network: Network = Network()
     transfer: Transfer = Transfer()
     frames: FrameStage = FrameStage()
 
 
-class ClosedSetRecipe(FrameRecipe):
+class ClosedSetRecipe(FrameRecipe, frozen=True):
     sequences: SequenceStage = SequenceStage()

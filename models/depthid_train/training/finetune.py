@@ -34,7 +34,7 @@ from depthid_train.training.transfer import SplitRate
 IMPRINT_FRAMES = 8  # of each clip, for a person's first classifier row
 
 
-class FinetuneRecipe(Recipe):
+class FinetuneRecipe(Recipe, frozen=True):
     transfer: Transfer = Transfer()
     frames: FrameStage = FrameStage()
     scale: Positive = 24.0  # of the cosines in the softmax
@@ -73,7 +73,7 @@ class _Finetuning(FrameObjective):
     def loss(self, images: Tensor, labels: Tensor) -> Tensor:
         embeddings, before = self.cnn(images).float(), self.original(images).float()
         # The LSTM and RTA stay as they are, and know only embeddings like the old ones.
-        drift = (embeddings - before).square().sum() / before.square().sum()
+        drift: Tensor = (embeddings - before).square().sum() / before.square().sum()
         return self.classification_loss(self.classifier(embeddings), labels) + self._recipe.anchor * drift
 
     def classification_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
