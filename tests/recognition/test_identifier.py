@@ -1,3 +1,4 @@
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -183,3 +184,11 @@ def test_whatever_happens_no_name_is_shared_or_outlives_its_person(bundle, story
         for identity in seen.values():
             assert (identity.state is State.KNOWN) == (identity.person_id is not None)
             assert identity.score is None or np.isfinite(identity.score)
+
+
+def test_patience_delays_unknown_but_not_a_name(bundle, monkeypatch):
+    rule = msgspec.structs.replace(bundle.manifest.rule, patience_s=2)
+    monkeypatch.setattr(bundle, "manifest", msgspec.structs.replace(bundle.manifest, rule=rule))
+    room = Room(bundle)
+    assert verdicts(room.play(1, {1: room.like(ada=1), 2: room.like()})) == {1: "ada", 2: State.PENDING}
+    assert verdicts(room.play(1.5, {1: room.like(ada=1), 2: room.like()})) == {1: "ada", 2: State.UNKNOWN}

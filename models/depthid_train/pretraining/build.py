@@ -19,6 +19,7 @@ from depthid_train.pretraining.corpus import render_corpus, runs, stills
 from depthid_train.pretraining.frame_stage import train_frame_net
 from depthid_train.pretraining.head_stage import train_head
 from depthid_train.pretraining.recipe import PretrainingRecipe
+from depthid_train.pretraining.whitening import fold_into, whitening_of
 from depthid_train.progress import progress_bar
 from depthid_train.training.hardware import Hardware, choose_hardware
 
@@ -42,8 +43,10 @@ def pretrain(job: Job) -> Report:
     path = job.work / f"runs-{fingerprint(draw.keywords, unseen)}.npy"
     run_corpus = render_corpus(path, draw, unseen, (1 + head.probes) * head.length, workers)
     embeddings = _embed(net, run_corpus, hardware).unflatten(1, (1 + head.probes, head.length))
+    whitening = whitening_of(embeddings[:, 0], head.shrinkage)
+    fold_into(net, quality, whitening)
     checkpoint = job.work / f"head-{fingerprint(seed, frames, head, recipe.rate_hz)}.checkpoint"
-    gallery_head = train_head(embeddings, quality, head, manifest.window, seed, checkpoint)
+    gallery_head = train_head(embeddings @ whitening, quality, head, manifest.window, seed, checkpoint)
 
     export_bundle(net, gallery_head, manifest, np.array(run_corpus[0, : head.length]), destination)
     conditions = {"data": f"simulated, {frames.bodies} bodies for the CNN and {head.bodies} for the LSTM and RTA"}

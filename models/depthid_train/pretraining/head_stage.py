@@ -19,8 +19,7 @@ from depthid_train.training.checkpoint import Checkpoint
 from depthid_train.training.reinforce import Reinforce
 
 SAVE_EVERY_STEPS = 100
-COSINE_SCALE = 24.0
-GATE_SHARPNESS = 16.0
+CALIBRATION_RATE = 0.02
 
 
 def track_states(head: GalleryHead, embeddings: Tensor, window: int) -> tuple[Tensor, Tensor]:
@@ -37,7 +36,9 @@ class EpisodeLoss(nn.Module):
     def __init__(self, window: int) -> None:
         super().__init__()
         self.window = window
-        self.unknown_cosine = nn.Parameter(torch.tensor(0.6))
+        # These two learn fast. Otherwise the LSTM does their job, by adding one vector to every state.
+        self.unknown_cosine = nn.Parameter(torch.tensor(0.5))
+        self.log_scale = nn.Parameter(torch.tensor(3.0))
         self.reinforce = Reinforce("running", episodes=16)
 
     def forward(self, head: GalleryHead, enrolments: Tensor, probes: Tensor) -> tuple[Tensor, Tensor]:
@@ -49,7 +50,9 @@ class EpisodeLoss(nn.Module):
         def log_posterior(means: Tensor) -> Tensor:
             """(..., probes, T, D) to the (..., probes, T) log posterior of the right answer."""
             cosines = F.normalize(means, dim=-1) @ templates.T
-            logits = COSINE_SCALE * torch.cat([cosines, self.unknown_cosine.expand_as(cosines[..., :1])], dim=-1)
+            logits = self.log_scale.exp() * torch.cat(
+                [cosines, self.unknown_cosine.expand_as(cosines[..., :1])], dim=-1
+            )
             return logits.log_softmax(-1).gather(-1, labels[:, None, None].expand_as(logits[..., :1])).squeeze(-1)
 
         states, attention = track_states(head, probes, self.window)
@@ -67,10 +70,11 @@ def train_head(
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     head, loss = GalleryHead(runs.shape[-1]), EpisodeLoss(window)
-    _start_from_quality(head.attention, quality, runs[:, 0])
+    _start_from_quality(head.attention, quality, runs[:, 0], stage.gate_sharpness)
     groups = [
         {"params": [*head.lstm.parameters(), *head.projection.parameters()], "weight_decay": 1.0},
-        {"params": [*head.attention.parameters(), *loss.parameters()], "weight_decay": 0.0},
+        {"params": [*head.attention.parameters()], "weight_decay": 0.0},
+        {"params": [*loss.parameters()], "weight_decay": 0.0},
     ]
     optimiser = torch.optim.AdamW(groups, stage.rate)
     checkpoint = Checkpoint(checkpoint_path, nn.ModuleDict({"head": head, "loss": loss}), optimiser, {"episodes": rng})
@@ -78,8 +82,10 @@ def train_head(
     cast = min(len(runs), stage.enrolled * 4 // 3)
     with progress_bar("training the LSTM and RTA", stage.steps, first_step) as advance:
         for step in range(first_step, stage.steps):
-            for group in optimiser.param_groups:
-                group["lr"] = stage.rate * (1 - step / stage.steps)
+            for group, rate in zip(
+                optimiser.param_groups, (stage.lstm_rate, stage.rate, CALIBRATION_RATE), strict=True
+            ):
+                group["lr"] = rate * (1 - step / stage.steps)
             bodies = rng.choice(len(runs), cast, replace=False)
             probes = runs[bodies, rng.integers(1, runs.shape[1], cast)]
             total, reward = loss(head, runs[bodies[: cast * 3 // 4], 0], probes)
@@ -93,7 +99,7 @@ def train_head(
 
 
 @torch.no_grad()
-def _start_from_quality(gate: nn.Linear, quality: nn.Linear, clean: Tensor) -> None:
+def _start_from_quality(gate: nn.Linear, quality: nn.Linear, clean: Tensor, sharpness: float) -> None:
     """REINFORCE is slow to find a direction by itself, so the gate starts half open for a middling clean frame."""
-    gate.weight.copy_(GATE_SHARPNESS * quality.weight)
-    gate.bias.copy_(GATE_SHARPNESS * (quality.bias - quality(clean).median()))
+    gate.weight.copy_(sharpness * quality.weight)
+    gate.bias.copy_(sharpness * (quality.bias - quality(clean).median()))

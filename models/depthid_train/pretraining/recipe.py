@@ -22,7 +22,10 @@ class HeadStage(Section):
     length: Count  # frames of a run
     steps: Count
     enrolled: Count = 96  # in an episode; a third as many strangers join them
-    rate: Positive = 1e-3
+    rate: Positive = 1e-3  # of the RTA unit
+    lstm_rate: Positive = 1e-4  # higher fits the simulator more closely, and real people less
+    gate_sharpness: NonNegative = 60.0  # of the gate at the start, as a multiple of the CNN's read-out of quality
+    shrinkage: Positive = 0.3  # of the whitening that comes first
 
 
 class PretrainingRecipe(Section, kw_only=True):

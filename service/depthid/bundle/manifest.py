@@ -1,6 +1,7 @@
 """The manifest: everything about a bundle that is not a weight."""
 
 import hashlib
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ MANIFEST_FILE = "manifest.json"
 FRAME_GRAPH = "frame.onnx"  # `image` uint8 (N, C, H, W) -> `embedding` (N, D)
 TEMPORAL_GRAPH = "temporal.onnx"  # `window` (N, window, D), oldest first -> unit `state` (N, E), `attention` (N,)
 WEIGHTS_FILE = "weights.safetensors"  # for fine-tuning; the runtime does not read it
+FITTED_PEOPLE = 6  # the gallery size that a threshold is stated for
 
 Encoding = Literal["metric", "paper"]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
@@ -25,11 +27,16 @@ class DecisionRule(msgspec.Struct, frozen=True):
     threshold: float  # higher: fewer strangers named, more misses
     margin: float = 0.02  # over the runner-up; higher: fewer look-alike swaps, more misses
     hysteresis: float = 0.03  # how far below the threshold a name is kept
-    rival_weight: Share = 0.0  # a score loses this share of what someone else's similarity has over `rival_floor`
-    rival_floor: float = 0.0
+    crowding: Share = 0.0  # how fast the threshold nears 1 in a gallery of over `FITTED_PEOPLE`
     pooling: Share = 0.0  # how far each of a person's templates is drawn towards their mean
-    min_evidence_s: Positive = 0.4  # attention-weighted seconds before any decision
+    min_evidence_s: Positive = 0.4  # seconds of good views before a name
+    patience_s: Annotated[float, msgspec.Meta(ge=0)] = 0.0  # and before a track is called unknown
     fade_s: Positive = 4.0  # evidence decays by e in this time, so that a swapped track corrects itself
+
+    def threshold_for(self, people: int) -> float:
+        """Each enrolled person is one more whom a stranger may resemble."""
+        growth = max(1, people / FITTED_PEOPLE)
+        return round(1 - (1 - self.threshold) / math.pow(growth, self.crowding), 6)
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):

@@ -34,6 +34,7 @@ def calibrate(
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
     from depthid.enrolment.calibrating import apply_estimate, estimate_site, falling_scores
+    from depthid.enrolment.gallery import threshold_in_force
     from depthid.store.calibration import delete_calibration
     from depthid.store.database import Database
     from depthid.store.people import names_by_id
@@ -50,7 +51,7 @@ def calibrate(
         if reset:
             with database.write() as connection:
                 delete_calibration(connection, bundle.id)
-            threshold = bundle.manifest.rule.threshold
+                threshold = threshold_in_force(connection, bundle)
             typer.echo(
                 json.dumps({"threshold": threshold})
                 if as_json
@@ -76,7 +77,7 @@ def calibrate(
         }
         typer.echo(json.dumps({"threshold": estimate.after.threshold, "saved": saved} | asdict(estimate) | extra))
     else:
-        typer.echo("\n".join(_report(estimate, names, saved, bundle.manifest.rule.threshold)))
+        typer.echo("\n".join(_report(estimate, names, saved, bundle.manifest.rule.threshold_for(len(names)))))
     if not (estimate.is_usable or dry_run):
         raise InputError(
             "nobody would be named at that threshold, so it was not saved; enrol more people, give each more samples,"

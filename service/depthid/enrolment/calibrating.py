@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 
 from depthid.bundle.model import Bundle
-from depthid.enrolment.gallery import embed_stored
+from depthid.enrolment.gallery import embed_stored, threshold_in_force
 from depthid.enrolment.progress import Progress, unwatched
 from depthid.recognition.calibration import Estimate, SiteSample, estimate_threshold
 from depthid.recognition.drift import Fall, find_falls
@@ -41,6 +41,4 @@ def apply_estimate(database: Database, bundle: Bundle, estimate: Estimate) -> No
 def falling_scores(database: Database, bundle: Bundle) -> list[Fall]:
     """Judged on all the history that is kept of this bundle's scores."""
     with database.read() as connection:
-        calibration = read_calibration(connection, bundle.id)
-        sightings = sighting_scores(connection, bundle.id, since_s=0)
-    return find_falls(sightings, calibration.threshold if calibration else bundle.manifest.rule.threshold)
+        return find_falls(sighting_scores(connection, bundle.id, since_s=0), threshold_in_force(connection, bundle))

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from sqlite3 import Connection
 
 from depthid.bundle.model import Bundle
 from depthid.domain.identity import EnrolledPerson, Gallery
@@ -66,3 +67,9 @@ def embed_stored(database: Database, bundle: Bundle, sample_ids: Iterable[int]) 
             continue
         if patches:
             yield sample_id, embed_sample(bundle, patches)
+
+
+def threshold_in_force(connection: Connection, bundle: Bundle) -> float:
+    """The site's own, or else the model's for a gallery of this size."""
+    calibration = read_calibration(connection, bundle.id)
+    return calibration.threshold if calibration else bundle.manifest.rule.threshold_for(len(names_by_id(connection)))

@@ -13,7 +13,7 @@ from depthid.recognition.scoring import Scorer
 
 ENOUGH_S = 5.0
 POOR_SHARE = 0.5  # of frames with a flaw
-POOR_ATTENTION = 0.25  # mean RTA weight
+POOR_ATTENTION = 0.02  # mean RTA weight
 
 FLAW_ADVICE = {
     Flaw.CUT: "cut by the edge of the picture; keep the whole body in view",

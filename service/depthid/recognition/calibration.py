@@ -89,7 +89,8 @@ def estimate_threshold(
 
     # A real stranger faces one more person than someone left out does.
     rate = false_alarm_rate * (len(everyone) - 1) / len(everyone)
-    threshold = _fit(peaks, rate, manifest.rule.threshold)
+    prior = manifest.rule.threshold_for(len(everyone))
+    threshold = _fit(peaks, rate, prior)
     before = Scorer(Gallery(manifest.bundle_id, tuple(everyone), current), manifest).rule
     after = msgspec.structs.replace(before, threshold=threshold)
     named = {own.person_id for own in own_passes if _is_named(own, after)}
@@ -97,7 +98,7 @@ def estimate_threshold(
         false_alarm_rate=false_alarm_rate,
         before=_rates(peaks, own_passes, before),
         after=_rates(peaks, own_passes, after),
-        threshold_range=_resampled_range(peaks, rate, manifest.rule.threshold),
+        threshold_range=_resampled_range(peaks, rate, prior),
         false_alarm_bound=_false_alarm_bound(peaks, threshold),
         people=len(peaks),
         stranger_passes=sum(map(len, peaks)),

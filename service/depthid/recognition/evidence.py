@@ -20,7 +20,8 @@ class Evidence:
         self._period_s = 1 / manifest.rate_hz
         self._fade_s = manifest.rule.fade_s
         self._added_at_s = math.inf
-        self.weight_s = 0.0  # attention-weighted seconds
+        self._weight_s = 0.0  # attention-weighted seconds
+        self.seen_s = 0.0  # seconds of good views, neither weighted nor faded
         self.probe: Floats = np.zeros(1, np.float32)  # (E,) once a state has been added
 
     def add(self, state: Floats, attention: float, now_s: float) -> None:
@@ -28,6 +29,8 @@ class Evidence:
         if elapsed_s < 0:  # the first state, or a clock that was reset
             elapsed_s = self._period_s
         self._added_at_s = now_s
-        added_s = max(attention, 1e-6) * min(elapsed_s, MAX_PERIODS * self._period_s)
-        self.weight_s = self.weight_s * math.exp(-elapsed_s / self._fade_s) + added_s
-        self.probe = self.probe + (state - self.probe) * (added_s / self.weight_s)
+        span_s = min(elapsed_s, MAX_PERIODS * self._period_s)
+        added_s = max(attention, 1e-6) * span_s
+        self.seen_s += span_s
+        self._weight_s = self._weight_s * math.exp(-elapsed_s / self._fade_s) + added_s
+        self.probe = self.probe + (state - self.probe) * (added_s / self._weight_s)

@@ -123,7 +123,7 @@ class Identifier:
             for person_id in track.ruled_out:
                 scores[self._columns[person_id]] = -np.inf
             held = self._columns.get(track.person_id or "")
-            column = choose(scores, held, track.evidence.weight_s, self._scorer.rule)
+            column = choose(scores, held, track.evidence.seen_s, self._scorer.rule)
             if column is None:
                 track.claim, track.score = None, float(scores.max()) if len(scores) > len(track.ruled_out) else None
             else:
@@ -149,9 +149,9 @@ class Identifier:
             return State.UNKNOWN
         if track.person_id is not None and track.person_id not in self._columns:  # erased
             return State.UNKNOWN
-        if track.evidence.weight_s < self._scorer.rule.min_evidence_s or (track.hidden and track.claim):
-            return State.PENDING
-        return State.UNKNOWN
+        rule = self._scorer.rule
+        is_too_soon = track.evidence.seen_s < max(rule.min_evidence_s, rule.patience_s)
+        return State.PENDING if is_too_soon or (track.hidden and track.claim) else State.UNKNOWN
 
     def _follow_visitors(self, visitors: Visitors) -> None:
         visitors.expire()

@@ -52,7 +52,7 @@ class EmbeddedSample:
             evidence, probes = Evidence(manifest), []
             for step in steps:
                 evidence.add(self.states[step], float(self.attention[step]), self.times_s[step])
-                if evidence.weight_s >= manifest.rule.min_evidence_s:
+                if evidence.seen_s >= manifest.rule.min_evidence_s:
                     probes.append(evidence.probe)
             if probes:
                 passes.append(np.stack(probes))

@@ -21,9 +21,8 @@ class Scorer:
 
     def __init__(self, gallery: Gallery, manifest: Manifest) -> None:
         self.person_ids = tuple(person.person_id for person in gallery.people)
-        self.rule = manifest.rule
-        if gallery.threshold is not None:
-            self.rule = msgspec.structs.replace(manifest.rule, threshold=gallery.threshold)
+        threshold = manifest.rule.threshold_for(len(gallery.people)) if gallery.threshold is None else gallery.threshold
+        self.rule = msgspec.structs.replace(manifest.rule, threshold=threshold)
         blocks = [_pooled(person.templates, self.rule.pooling) for person in gallery.people]
         self._templates = np.concatenate(blocks) if blocks else None
         self._first_rows = np.cumsum([0, *map(len, blocks[:-1])])
@@ -32,20 +31,7 @@ class Scorer:
         """(N, E) weighted means of states to (N, P) similarities, in the order of `person_ids`."""
         if self._templates is None:
             return np.empty((len(probes), 0), np.float32)
-        cosines: Floats = np.maximum.reduceat(_unit(probes) @ self._templates.T, self._first_rows, axis=1)
-        return cosines - self.rule.rival_weight * np.maximum(_best_rivals(cosines) - self.rule.rival_floor, 0)
-
-
-def _best_rivals(cosines: Floats) -> Floats:
-    """For each of (N, P) cosines, the highest of the others in its row.
-
-    A stranger of a common build resembles several people, and a large gallery has more of them. Holding that against
-    a match lets one threshold serve small galleries and large ones.
-    """
-    if cosines.shape[1] < 2:
-        return np.full_like(cosines, -1)
-    second, first = np.hsplit(np.partition(cosines, -2, axis=1)[:, -2:], 2)
-    return np.where(cosines == first, second, first)
+        return np.maximum.reduceat(_unit(probes) @ self._templates.T, self._first_rows, axis=1)
 
 
 def _pooled(templates: Floats, share: float) -> Floats:

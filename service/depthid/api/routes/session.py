@@ -7,8 +7,8 @@ from fastapi import Request, Response
 from depthid.api.access import Caller, unauthorised
 from depthid.api.engine.engine import Engine
 from depthid.api.guard import GuardedRoute, TheAccess, TheEngine, guarded_router
+from depthid.enrolment.gallery import threshold_in_force
 from depthid.operations.views import View
-from depthid.store.calibration import read_calibration
 from depthid.store.tokens import Role
 
 
@@ -43,14 +43,14 @@ def sign_in(request: Request, response: Response, engine: TheEngine, access: The
 def get_session(request: Request, engine: TheEngine) -> Session:
     caller: Caller = request.state.caller
     with engine.database.read() as connection:
-        calibration = read_calibration(connection, engine.bundle.id)
+        threshold = threshold_in_force(connection, engine.bundle)
     return Session(
         name=caller.name,
         role=caller.role,
         simulated=request.app.state.simulated,
         version=request.app.version,
         bundle=engine.bundle.id,
-        threshold=calibration.threshold if calibration else engine.bundle.manifest.rule.threshold,
+        threshold=threshold,
         retention_days=engine.settings.history.retention_days,
         max_upload_mb=engine.settings.api.max_upload_mb,
     )
