@@ -49,19 +49,15 @@ def gallery_scores(bundle: Bundle, dataset: Dataset, enrolled: Sequence[Clip], p
             advance("")
         people = tuple(EnrolledPerson(name, np.concatenate(templates[name])) for name in sorted(templates))
         scorer = Scorer(Gallery(bundle.id, people), bundle.manifest)
-        scores, unenrolled = np.full((2, len(probes), len(people)), -np.inf)
+        scores = np.full((len(probes), len(people)), -np.inf)
         for index, clip in enumerate(probes):
             if clip.rows.size:
                 sample, evidence = _embedded(bundle, dataset, clip), Evidence(bundle.manifest)
                 for state, attention, time_s in zip(sample.states, sample.attention, sample.times_s, strict=True):
                     evidence.add(state, float(attention), float(time_s))
                 scores[index] = scorer.score(evidence.probe[None])[0]
-                others = [column for column, name in enumerate(scorer.person_ids) if name != clip.person]
-                without = Scorer(Gallery(bundle.id, tuple(people[column] for column in others)), bundle.manifest)
-                unenrolled[index, others] = without.score(evidence.probe[None])[0]
             advance("")
-    names, truths = [clip.name for clip in probes], [clip.person for clip in probes]
-    return Predictions(scorer.person_ids, names, truths, scores, unenrolled)
+    return Predictions(scorer.person_ids, [clip.name for clip in probes], [clip.person for clip in probes], scores)
 
 
 def as_served(data: Data, bundle: Bundle) -> Data:
@@ -99,7 +95,7 @@ def gallery_report(bundle: Bundle, dataset: Dataset, job: Job) -> Report:
         matches = (clear_match(row, rule) if np.isfinite(row.max()) else None for row in scores)
         return np.array(["" if match is None else everyone.people[match] for match in matches])
 
-    given, given_to_strangers = names(known.scores), names(strangers.as_strangers())
+    given, given_to_strangers = names(known.scores), names(np.where(strangers.is_own(), -np.inf, strangers.scores))
     at_threshold = {
         "named_rightly": mean_over_people(given == known.truths, known.truths),
         "named_wrongly": mean_over_people((given != known.truths) & (given != ""), known.truths),

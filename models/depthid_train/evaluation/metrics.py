@@ -35,8 +35,6 @@ class Predictions:
     clips: Sequence[str]
     truths: Sequence[str]  # someone who is not a candidate is a stranger
     scores: Values  # (probes, people); minus infinity where a probe had no usable frame
-    # The same from a gallery without the probe's own person, where a score depends on who else is enrolled.
-    unenrolled: Values | None = None
 
     def is_own(self) -> Mask:
         """(probes, people)"""
@@ -50,18 +48,15 @@ class Predictions:
     def select(self, probes: Mask) -> "Predictions":
         kept = np.flatnonzero(probes).tolist()
         clips, truths = [self.clips[i] for i in kept], [self.truths[i] for i in kept]
-        return Predictions(self.people, clips, truths, self.scores[kept], self.as_strangers()[kept])
-
-    def as_strangers(self) -> Values:
-        """The scores that each probe would get if its person were not enrolled."""
-        return np.where(self.is_own(), -np.inf, self.scores) if self.unenrolled is None else self.unenrolled
+        return Predictions(self.people, clips, truths, self.scores[kept])
 
     def own_scores(self) -> Values:
         scores: Values = np.where(self.is_own(), self.scores, -np.inf).max(axis=1)
         return scores
 
     def rival_scores(self) -> Values:
-        scores: Values = self.as_strangers().max(axis=1)
+        """The best score of anyone else: what the probe would get if its person were not enrolled."""
+        scores: Values = np.where(self.is_own(), -np.inf, self.scores).max(axis=1)
         return scores
 
     def ranks(self) -> Values:

@@ -67,7 +67,7 @@ def rates(verdicts: Sequence[Verdict], gallery: Gallery) -> dict[str, Estimate]:
         return mean_over_people(np.array(flags), [verdict.person for verdict in group])
 
     return {
-        "top1": top_k([predictions.select(predictions.is_own().any(axis=1))], 1),
+        "top1": top_k([predictions.select(predictions.is_enrolled())], 1),
         "dir": detection_rate(predictions, FALSE_ALARM_RATE),
         "named": share(enrolled, [verdict.last_name == verdict.person for verdict in enrolled]),
         "ever_misnamed": share(enrolled, [bool(verdict.names - {verdict.person}) for verdict in enrolled]),

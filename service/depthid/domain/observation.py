@@ -43,7 +43,7 @@ class Observation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Sighting:
-    """Everyone in one frame. A track in neither `observations` nor `hidden` has ended, so a lost message is harmless."""
+    """Everyone in one frame. A track in neither list has ended, so a lost message is harmless."""
 
     captured_at_s: float
     observations: tuple[Observation, ...]
