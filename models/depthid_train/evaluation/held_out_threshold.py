@@ -94,7 +94,7 @@ def _names(scores: Floats, rule: DecisionRule) -> list[int | None]:
 def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:
     folder = dataset_folder(job)
     clips = [match for path in entries(folder) if (match := UTD_CLIP.fullmatch(path.name))]
-    templates, passes = defaultdict(list), defaultdict(list)
+    templates, passes = defaultdict[str, list[Floats]](list), defaultdict[str, list[Floats]](list)
     with progress_bar("reading", len(clips)) as advance:
         for clip in clips:
             recording = open_recording(folder / clip[0], job.options)

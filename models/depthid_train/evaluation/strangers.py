@@ -32,7 +32,7 @@ SMALLER_GALLERIES = (5, 20)
 FULL_VIEW_SHARE = 0.98
 
 
-class StrangersRecipe(Section):
+class StrangersRecipe(Section, frozen=True):
     kind: str
     seed: Whole
     mounting: Literal["level", "wall", "overhead"]

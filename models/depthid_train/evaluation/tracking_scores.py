@@ -63,7 +63,7 @@ def score_crowd(steps: Iterable[Step]) -> CrowdScore:
         excused = columns[~counted[rows] & (overlaps[rows, columns] > 0.1)]
         kept = np.setdiff1d(np.arange(len(sighting.observations)), excused)
         accumulator.update(
-            [visits[people[row].person] for row in np.flatnonzero(counted)],
+            [visits[people[row].person] for row in np.flatnonzero(counted).tolist()],
             [sighting.observations[column].track for column in kept],
             np.where(overlaps >= MIN_OVERLAP, 1 - overlaps, np.nan)[counted][:, kept],
         )

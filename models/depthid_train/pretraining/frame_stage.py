@@ -1,6 +1,7 @@
 """Train the CNN to tell simulated bodies apart, with a margin."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -50,7 +51,7 @@ def train_frame_net(
     net = CompactNet()
     loss = MarginLoss(len(corpus), net.embedding_size, stage.scale)
     model = nn.ModuleDict({"frame": net, "loss": loss}).to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for p in net.parameters() if p.ndim > 1], "orthogonal": True, "weight_decay": stage.weight_decay},
         {"params": [p for p in net.parameters() if p.ndim == 1] + list(loss.parameters())},
     ]

@@ -4,7 +4,7 @@ from depthid.bundle.manifest import DecisionRule
 from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Share
 
 
-class FrameStage(Section):
+class FrameStage(Section, frozen=True):
     bodies: Count
     outfits: Count  # of each body
     stills: Count  # of each body
@@ -16,7 +16,7 @@ class FrameStage(Section):
     margin: Share = 0.2
 
 
-class HeadStage(Section):
+class HeadStage(Section, frozen=True):
     bodies: Count  # that the CNN never saw
     probes: Count  # runs of each body in other outfits, besides the one that is enrolled
     length: Count  # frames of a run
@@ -28,7 +28,7 @@ class HeadStage(Section):
     shrinkage: Positive = 0.3  # of the whitening that comes first
 
 
-class PretrainingRecipe(Section, kw_only=True):
+class PretrainingRecipe(Section, frozen=True, kw_only=True):
     kind: str
     run: Run = Run()
     rate_hz: Positive = 7.5

@@ -5,7 +5,6 @@ The noise is drawn once, a little larger than a frame, and each frame reads it a
 
 import math
 
-import cv2
 import numpy as np
 
 from depthid.domain.arrays import Depth, Floats
@@ -33,7 +32,8 @@ class FrameNoise:
         self._patchiness = blobs(shape, 3.5 * grain_px, rng)
         columns, rows = np.meshgrid(*(np.linspace(-1, 1, size, dtype=np.float32) for size in (width, height)))
         self._dimness = (columns**2 + rows**2) ** 3 / 8  # the emitter's light falls off towards the corners
-        self._waves = np.stack(cv2.polarToCart(None, 2 * columns + 3 * rows + blobs((height, width), 150, rng)))
+        phase = 2 * columns + 3 * rows + blobs((height, width), 150, rng)
+        self._waves: Floats = np.stack([np.cos(phase), np.sin(phase)])
 
     def read(self, exact_mm: Floats, dullness: Floats, time_s: float, rng: np.random.Generator) -> Depth:
         """`dullness` is (H, W), from 0 for a surface that always reads to 1 for one that hardly ever does."""
@@ -46,7 +46,7 @@ class FrameNoise:
         if self._ripple_mm:
             turn = 2 * math.pi * time_s / RIPPLE_PERIOD_S
             swell = self._waves[0] * math.cos(turn) + self._waves[1] * math.sin(turn)
-            exact_mm = exact_mm * (1 + swell * (self._ripple_mm / 3000))
+            exact_mm = np.asarray(exact_mm * (1 + swell * (self._ripple_mm / 3000)), np.float32)
         return _time_of_flight(exact_mm, dullness, fields, self._patchiness, self._dimness)
 
 

@@ -147,7 +147,9 @@ def parcels(rng: Generator) -> Mesh:
     """One box, or a pile with the smaller ones on top."""
     parts, top_m = [], 0.0
     for size_m in -np.sort(-rng.uniform(0.2, 0.62, (rng.integers(1, 5), 3)), axis=0):
-        parts.append(box((0, 0, top_m + size_m[2] / 2), size_m).placed(rng.normal(0, 0.03, 2), rng.normal(0, 15)))
+        parts.append(
+            box((0, 0, top_m + size_m[2] / 2), size_m).placed(rng.normal(0, 0.03, 2).tolist(), rng.normal(0, 15))
+        )
         top_m += size_m[2]
     return join(parts)
 
@@ -176,4 +178,4 @@ def _cushion(centre_m: ArrayLike, size_m: ArrayLike, rng: Generator) -> Mesh:
     ball = ellipsoid((0, 0, 0), (2, 2, 2), steps=9)
     unit = np.sign(ball.vertices_m) * np.abs(ball.vertices_m) ** rng.uniform(0.3, 1)
     unit *= 1 + 0.06 * np.sin(unit @ rng.normal(0, 3, (3, 3)) + rng.uniform(0, 7, 3))
-    return Mesh((unit * size_m / 2 + centre_m).astype(np.float32), ball.faces)
+    return Mesh((unit * np.asarray(size_m) / 2 + np.asarray(centre_m)).astype(np.float32), ball.faces)

@@ -85,13 +85,14 @@ class Scene:
         """With `frozen_noise`, whatever stands still reads the same in every frame, so a recording stays small."""
         rng = np.random.default_rng(self.seed)
         noise = FrameNoise(self.sensor, rng, self.ripple_mm)
+        routes = [actor.route for actor in self.actors] + [prop.route for prop in self.props]
         camera, last_state = None, None
         for time_s in (frame / fps for frame in range(round(self.seconds * fps))):
             floor = self.knock[1] if self.knock and time_s >= self.knock[0] else self.floor
             if camera is None or camera.floor != floor:
                 camera = Camera(self.sensor.intrinsics, self.sensor.size_wh_px, floor)
                 backdrop = self.room.draw(camera)
-            places = [mover.route.at(time_s)[:3] for mover in (*self.actors, *self.props)]
+            places = [route.at(time_s)[:3] for route in routes]
             postures = [actor.pose(time_s) for actor in self.actors]
             state = (floor, places, [pose.tobytes() for pose in postures])
             if state != last_state:

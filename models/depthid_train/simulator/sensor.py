@@ -34,7 +34,7 @@ def sense(exact_mm: Floats, sensor: Sensor, rng: np.random.Generator) -> Depth:
         inverse = 1 / np.maximum(_blur_inside(depth_mm, rng.uniform(0.5, 1.3) * scale), 1)
         steps = inverse / DISPARITY_STEP_PER_MM + rng.random()
         steps += blobs(exact_mm.shape, rng.uniform(1.5, 4) * scale, rng) * rng.uniform(0.2, 0.5)
-        depth_mm = 1 / (np.rint(steps) * DISPARITY_STEP_PER_MM)
+        depth_mm = np.reciprocal(np.rint(steps) * DISPARITY_STEP_PER_MM)
     else:
         # Time of flight loses grazing and mixed pixels, so the outline shrinks.
         depth_mm = _fray(exact_mm, rng, 0.8, level=rng.uniform(0.42, 0.75), roughness=rng.uniform(0.02, 0.14))

@@ -11,7 +11,7 @@ from depthid.store.people import name_key
 
 def list_zones(connection: Connection) -> list[Zone]:
     rows = connection.execute("SELECT zone_id, sensor, name, polygon FROM zones WHERE NOT removed ORDER BY zone_id")
-    return [Zone(*row[:3], msgspec.json.decode(row[3], type=Points)) for row in rows]
+    return [Zone(zone_id, sensor, name, msgspec.json.decode(text, type=Points)) for zone_id, sensor, name, text in rows]
 
 
 def find_zone(connection: Connection, name: str) -> Zone | None:
