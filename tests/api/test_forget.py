@@ -8,12 +8,14 @@ import msgspec
 import pytest
 
 from depthid.bundle.manifest import write_manifest
+from depthid.config import Settings
 from depthid.domain.messages import GalleryUpdate, TrackPatch, WorkerStatus
 from depthid.enrolment import enrol
-from depthid.operations import erasure
+from depthid.operations import erasure, forgetting
 from depthid.recognition.sample import Sample
 from depthid.store import erasures, people
 from depthid.store.database import Database
+from depthid.store.marks import read_mark
 from tests.api.service import seen
 from tests.api.subscriber import retained
 from tests.sources.samples import depthid
@@ -172,6 +174,14 @@ def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_pa
         assert "redis.password" in service.command("forget", NAME, "--yes").err
         monkeypatch.setenv("DEPTHID_REDIS__PASSWORD", "secret")
         assert service.command("forget", NAME, "--yes").status == 0
+
+
+def test_the_redis_that_is_noted_keeps_its_database_number_and_loses_its_password(tmp_path):
+    settings = Settings.model_validate({"redis": {"url": "redis://main-pc?password=secret&db=2"}})
+    with Database(tmp_path) as database:
+        forgetting.note_destinations(database, settings)
+        with database.read() as connection:
+            assert read_mark(connection, "redis_url") == "redis://main-pc?db=2"
 
 
 def test_it_warns_that_a_model_trained_on_the_person_remembers_them(serve, tmp_path):

@@ -94,6 +94,19 @@ def test_an_erasure_is_not_called_done_until_the_broker_is_back(serve, broker, m
     wait_for(lambda: service.command("forget", "Ada Lovelace", "--yes").status == 2, "the service to finish it")
 
 
+def test_without_a_service_forget_also_clears_a_zone_that_was_removed_meanwhile(serve, broker):
+    service = serve(mqtt=at(broker))
+    ada = service.enrol("Ada Lovelace")
+    service.show()
+    zone_id = service.post("/v1/zones", sensor="hall", name="Door", polygon_xy_m=SQUARE)["zone_id"]
+    service.show(seen(1, ada))
+    wait_for(lambda: "Lovelace" in retained(broker).get(f"depthid/zones/{zone_id}", ""))
+    service.stop()
+    assert service.command("zones", "remove", "Door").status == 0
+    assert service.command("forget", "Ada Lovelace", "--yes").status == 0
+    assert "Lovelace" not in str(retained(broker))
+
+
 def test_password_and_tls(serve, tmp_path):
     certificate, key = self_signed(tmp_path)
     passwords = tmp_path / "passwords"

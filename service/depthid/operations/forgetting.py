@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from depthid.bundle.model import DEFAULT_BUNDLE
 from depthid.bus import BusError
@@ -32,6 +32,8 @@ def note_destinations(database: Database, settings: Settings) -> None:
         parts = urlsplit(settings.redis.url.get_secret_value())
         user = f"{parts.username}@" if parts.username else ""
         redis_url = f"{parts.scheme}://{user}{parts.netloc.rpartition('@')[2]}{parts.path}"
+        if numbers := parse_qs(parts.query).get("db"):  # any other option may be a secret
+            redis_url += f"?db={numbers[0]}"
     broker = settings.mqtt.model_dump_json(exclude={"password"}) if settings.mqtt.host else None
     with database.write() as connection:
         set_mark(connection, "redis_url", redis_url)
@@ -111,14 +113,14 @@ def _erase_from_redis(database: Database, settings: Settings) -> None:
 
 def _erase_from_broker(database: Database, settings: Settings, person_ids: Collection[str]) -> None:
     with database.read() as connection:
-        noted, listed = read_mark(connection, "mqtt"), zones.list_zones(connection)
+        noted, zone_ids = read_mark(connection, "mqtt"), zones.ids_ever_given(connection)
     mqtt = settings.mqtt
     if mqtt.host is None:
         if noted is None:
             return
         mqtt = MqttSettings.model_validate_json(noted).model_copy(update={"password": mqtt.password})
     topics = Topics(mqtt)
-    # The counts list people too. The service sends them again when it starts.
-    counts = [topics.occupancy, *(topics.zone(zone.zone_id) for zone in listed)]
+    # The counts list people too, even a removed zone's. The service sends the current ones again when it starts.
+    counts = [topics.occupancy, *map(topics.zone, zone_ids)]
     with closing(open_broker(mqtt, is_service=False)) as broker:
         broker.clear([*counts, *(topic for person_id in person_ids for topic in topics.about(person_id))])

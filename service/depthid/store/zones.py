@@ -14,6 +14,12 @@ def list_zones(connection: Connection) -> list[Zone]:
     return [Zone(zone_id, sensor, name, msgspec.json.decode(text, type=Points)) for zone_id, sensor, name, text in rows]
 
 
+def ids_ever_given(connection: Connection) -> range:
+    """Also those of zones that a removal or a restore has taken away."""
+    rows = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'zones'").fetchall()
+    return range(1, rows[0][0] + 1 if rows else 1)
+
+
 def find_zone(connection: Connection, name: str) -> Zone | None:
     """By name, in any case or Unicode form."""
     key = name_key(name)

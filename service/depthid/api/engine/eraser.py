@@ -34,6 +34,7 @@ class Eraser:
     def step(self) -> None:
         with self._database.read() as connection:
             unfinished = erasures.unfinished_erasures(connection)
+        self._scrubbed.intersection_update(unfinished)  # a restore can call an erasure off, and bring the bytes back
         if not unfinished or (time.monotonic() < self._retry_s and all(unfinished.values())):
             return
         steps = (partial(self._drop_copies, unfinished), partial(self._scrub, unfinished), self._clear_bus)
