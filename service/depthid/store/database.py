@@ -44,7 +44,7 @@ class Database:
         except OSError as error:
             raise _unusable(folder, error) from error
         try:
-            self.migrate()
+            self._migrate()
         except StorageError:
             self.close()
             raise
@@ -89,8 +89,8 @@ class Database:
         with self.connection() as connection:
             return int(connection.execute("SELECT revision FROM gallery_revision").fetchall()[0][0])
 
-    def migrate(self) -> None:
-        """Bring the file to today's format in one transaction. Opening does this; call it again after a restore."""
+    def _migrate(self) -> None:
+        """Bring the file to today's format in one transaction."""
         scripts = sorted(MIGRATIONS.glob("*.sql"))
         with self.read() as connection:
             version = self._checked_version(connection, len(scripts))
