@@ -50,6 +50,7 @@ services:
     command: [capture]
     environment:
       <<: *redis
+      DEPTHID_DATA: /var/cache/depthid  # capture stores nothing, but `depthid doctor` wants a writable folder
       DEPTHID_METRICS__HOST: 0.0.0.0
       DEPTHID_METRICS__PORT: 9101
     # A Kinect gets a new device node at each replug, so the container needs the folder and the class, not one node.
