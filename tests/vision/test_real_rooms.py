@@ -51,3 +51,9 @@ def test_one_segmented_person_is_one_usable_track_whatever_they_do(real_data, ac
     seen = [observer.observe(frame).observations for frame in clip]
     assert {tuple(person.track for person in people) for people in seen} == {(1,)}
     assert np.mean([not people[0].flaws for people in seen]) > 0.8
+
+
+def test_a_hand_waved_above_the_head_does_not_take_the_track_away(real_data):
+    observer = Observer(None, ObserverOptions(segmented=True))
+    clip = open_recording(real_data / "utd-mhad/a3_s5_t1_depth.mat")
+    assert {person.track for frame in clip for person in observer.observe(frame).observations} == {1}

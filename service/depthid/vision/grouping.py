@@ -22,6 +22,7 @@ ARM_M = 0.9
 BODY_LENGTH_M = 1.9
 
 LIMB_M2 = 0.1  # the most that an arm or a shin shows
+TRUNK_M2 = 0.3  # the least that a whole upright body shows
 UPRIGHT_M = 1.4  # someone whose head is higher does not sit or bend
 TOPPLING_M = 1.15
 HIP_M = 0.9
@@ -47,7 +48,7 @@ def _distance_m(part: np.void, x: float, y: float) -> float:
 @kernel
 def _choose_leaders(parts: Records, likeness: Floats, contacts: Indices, expected_m: Floats) -> Indices:
     """First the heads, then the tops of expected people, then whatever is out of reach of all those."""
-    order = _eligible_from_the_top(parts)
+    order = _eligible_from_the_top(parts, likeness)
     leaders = np.empty(len(order), np.int16)
     count = 0
     for least in (0.9, 0.5):
@@ -72,11 +73,12 @@ def _choose_leaders(parts: Records, likeness: Floats, contacts: Indices, expecte
 
 
 @kernel
-def _eligible_from_the_top(parts: Records) -> Indices:
+def _eligible_from_the_top(parts: Records, likeness: Floats) -> Indices:
     order = np.empty(len(parts), np.int16)
     count = 0
     for index in range(len(parts)):
-        if parts[index]["area_m2"] >= (MIN_HEAD_M2 if parts[index]["thick"] else LIMB_M2 / 2):
+        is_large = parts[index]["area_m2"] >= (MIN_HEAD_M2 if parts[index]["thick"] else LIMB_M2 / 2)
+        if is_large and (likeness[index] > 0.9 or not _is_raised_hand(parts, parts[index])):
             place = count
             while place > 0 and parts[order[place - 1]]["crown_z"] < parts[index]["crown_z"]:
                 order[place] = order[place - 1]
@@ -84,6 +86,19 @@ def _eligible_from_the_top(parts: Records) -> Indices:
             order[place] = index
             count += 1
     return order[:count]
+
+
+@kernel
+def _is_raised_hand(parts: Records, part: np.void) -> bool:
+    """Small, and held up beside or before a whole trunk. Were it to lead, it would carry the person's track away."""
+    if part["area_m2"] >= LIMB_M2 or part["crown_z"] < HIP_M:
+        return False
+    for trunk in parts:
+        is_near = _distance_m(trunk, part["crown_x"], part["crown_y"]) < ARM_M
+        is_before = math.hypot(part["crown_x"], part["crown_y"]) < math.hypot(trunk["crown_x"], trunk["crown_y"]) + 0.1
+        if trunk["area_m2"] > TRUNK_M2 and trunk["crown_z"] > part["crown_z"] - 0.6 and is_near and is_before:
+            return True
+    return False
 
 
 @kernel
