@@ -31,7 +31,8 @@ class FrameNoise:
             self._fields = rng.standard_normal((2, *shape), np.float32)
         self._patchiness = blobs(shape, 3.5 * grain_px, rng)
         columns, rows = np.meshgrid(*(np.linspace(-1, 1, size, dtype=np.float32) for size in (width, height)))
-        self._dimness = (columns**2 + rows**2) ** 3 / 8  # the emitter's light falls off towards the corners
+        # The emitter's light falls off towards the corners.
+        self._dimness = np.asarray((columns**2 + rows**2) ** 3 / 8, np.float32)
         phase = 2 * columns + 3 * rows + blobs((height, width), 150, rng)
         self._waves: Floats = np.stack([np.cos(phase), np.sin(phase)])
 
