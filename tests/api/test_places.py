@@ -116,3 +116,16 @@ def test_history_is_paged_and_expires(serve):
     assert [len(service.history("sensor.up", **{edge: moment})) for edge in ("since", "until")] == [4, 1]
     assert "timezone" in service.http.get("/v1/history", params={"since": "2026-01-01T00:00"}).json()["detail"]
     assert service.http.get("/v1/history", params={"person": "Ada"}).status_code == 422
+
+
+def test_capture_is_told_the_highest_track_id_even_after_a_restart(serve):
+    def is_told(service):
+        return (control := service.retained(Control)) and control.last_track == 70
+
+    service = serve()
+    service.show(seen(70))
+    service.show(seen(3))
+    service.recorded("track.ended")
+    wait_for(lambda: is_told(service))
+    restarted = serve()
+    wait_for(lambda: is_told(restarted))

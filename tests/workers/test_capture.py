@@ -154,6 +154,15 @@ def test_track_ids_rise_across_a_restart(rig, bundle, bus, metrics, clock, monke
     assert min(tracks(restarted.play(stand(ADA, 1)))) > max(before)
 
 
+def test_track_ids_rise_even_if_the_clock_was_set_back(rig, bundle, bus, metrics, clock, monkeypatch):
+    (before,) = tracks(rig.play(stand(ADA, 1)))
+    monkeypatch.setattr(time, "time", lambda: 0.0)
+    restarted = Rig(bundle, bus, metrics, clock)
+    bus.publish(Control(last_track=before))
+    restarted.control.step()
+    assert tracks(restarted.play(stand(ADA, 1))) == {before + 1}
+
+
 def test_one_frame_that_fails_is_survived_but_a_repeat_ends_the_process(rig, metrics):
     before = tracks(rig.play(stand(ADA, 1)))
     broken = replace(rig.frame, depth_mm=None)

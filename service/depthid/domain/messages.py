@@ -90,6 +90,7 @@ class Control:
     """API to all workers; retained. It is the whole state: a sensor that is missing has the defaults."""
 
     sensors: dict[str, SensorControl] = field(default_factory=dict)
+    last_track: int = 0  # the highest id that the API knows of, on any sensor
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,6 +44,11 @@ def last_event_time_s(connection: Connection) -> float | None:
     return rows[0][0] / 1000 if rows else None
 
 
+def last_track(connection: Connection) -> int:
+    """The highest track id in the history, on any sensor; 0 if there is none."""
+    return int(connection.execute("SELECT max(track) FROM events WHERE track IS NOT NULL").fetchall()[0][0] or 0)
+
+
 def save_standing(connection: Connection, standing: Iterable[Event]) -> None:
     connection.execute("DELETE FROM standing")
     rows = ((event.person_id, msgspec.json.encode(event)) for event in standing)

@@ -27,9 +27,9 @@ MIN_S_BETWEEN_FAILURES = 10.0
 TRACK_EPOCH_S = 1_735_689_600  # the start of 2025
 
 
-def first_unused_track() -> int:
-    """Ids start from the clock, ten a second, so that none is used twice and nothing needs to be stored."""
-    return max(1, math.ceil((time.time() - TRACK_EPOCH_S) * 10))
+def first_unused_track(last_known: int) -> int:
+    """Ids start from the clock, ten a second, or after the last that the API knows of if the clock was set back."""
+    return max(last_known + 1, math.ceil((time.time() - TRACK_EPOCH_S) * 10))
 
 
 class CaptureWorker:
@@ -48,7 +48,8 @@ class CaptureWorker:
         self._bundle, self._bus, self._control = bundle, bus, control
         self._log = structlog.get_logger().bind(sensor=sensor)
         self._meter = CaptureMeter(sensor, metrics)
-        self._observer = Observer(bundle, options, first_unused_track())
+        self._observer = Observer(bundle, options)
+        self._has_observed = False
         self._health = SensorHealth(Status.STARTING)
         self._was_empty = False
         self._frame_s = self._reported_s = self._previewed_s = self._failed_s = -math.inf  # time.monotonic()
@@ -78,6 +79,9 @@ class CaptureWorker:
 
     def _observe(self, frame: Frame, control: SensorControl) -> None:
         now_s = self._bus.now_s() - self._source.waited_s  # so that latency includes the wait for this worker
+        if not self._has_observed:  # only now has the API spoken
+            self._has_observed = True
+            self._observer = Observer(self._bundle, self._options, first_unused_track(self._control.last_track))
         observer = self._observer
         observer.ignore = control.ignore
         knocks = observer.knocks

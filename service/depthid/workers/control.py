@@ -22,5 +22,9 @@ class ControlFollower:
         control = self._control
         return None if control is None else control.sensors.get(sensor) or SensorControl()
 
+    @property
+    def last_track(self) -> int:
+        return self._control.last_track if self._control else 0
+
     def close(self) -> None:
         self._subscription.close()

@@ -30,7 +30,7 @@ from depthid.operations.forgetting import note_destinations
 from depthid.operations.people import fading_people
 from depthid.presence import Rules
 from depthid.store.database import Database, StorageError
-from depthid.store.events import read_standing
+from depthid.store.events import last_track, read_standing
 from depthid.store.history import StoredEvent
 from depthid.store.sensors import read_sensors
 
@@ -116,11 +116,11 @@ class Engine:
     def _resume(self) -> None:
         settings = self.settings
         with self.database.read() as connection:
-            standing = read_standing(connection)
+            standing, track = read_standing(connection), last_track(connection)
             stored = read_sensors(connection)
         # Without Redis, no sensor but this process's own can ever report.
         is_alone = settings.sensors and settings.redis.url is None
-        self.live.resume(standing, {*settings.sensors, *(() if is_alone else stored)})
+        self.live.resume(standing, {*settings.sensors, *(() if is_alone else stored)}, track)
         self._catalogue.refresh()
         try:
             note_destinations(self.database, settings)

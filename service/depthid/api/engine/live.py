@@ -47,6 +47,7 @@ class Live:
     def __init__(self, rules: Rules, on_news: Callable[[], None]) -> None:
         self.catalogue = Catalogue()
         self.storage_error: str | None = None
+        self.last_track = 0  # the highest id so far, on any sensor
         self._presence = Presence(rules)
         self._on_news = on_news
         self._lock = threading.RLock()
@@ -54,10 +55,11 @@ class Live:
         self._has_changed = False
         self._corrected_through = 0
 
-    def resume(self, standing: Iterable[Event], sensors: Collection[str]) -> None:
+    def resume(self, standing: Iterable[Event], sensors: Collection[str], last_track: int) -> None:
         """Carry on from before a restart, with these sensors only."""
         now_s = time.monotonic()
         with self._lock:
+            self.last_track = last_track
             self._presence.resume((event.shifted(-_to_unix_s()) for event in standing), now_s)
             for name in sensors:
                 self._presence.expect(name, now_s)
@@ -83,6 +85,7 @@ class Live:
     def take(self, snapshot: Snapshot, age_s: float) -> None:
         now_s = time.monotonic()
         with self._lock:
+            self.last_track = max([self.last_track, *(identity.track for identity in snapshot.identities)])
             self._add(self._presence.update(snapshot, now_s - age_s, now_s))
 
     def tick(self, why_silent: str) -> None:

@@ -90,6 +90,6 @@ class ControlPublisher:
                 patches_until_s={track: until_s for its_sensor, track in wanted if its_sensor == name},
                 not_person=ruled_out.get(name, {}),
             )
-        if (control := Control(sensors)) != self._sent:
+        if (control := Control(sensors, self._live.last_track)) != self._sent:
             self._bus.publish(control)
             self._sent = control
