@@ -6,7 +6,6 @@ import threading
 from contextlib import ExitStack, contextmanager
 
 import httpx
-from prometheus_client import CollectorRegistry
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -17,6 +16,7 @@ from depthid.config import Settings
 from depthid.domain.identity import Identity, State
 from depthid.domain.messages import SensorHealth, Snapshot, Status
 from depthid.enrolment import enrol
+from depthid.metrics import Metrics
 from depthid.recognition.sample import Sample
 from tests.sources.samples import depthid
 from tests.support.figures import ADA, patches_of, stand
@@ -45,7 +45,7 @@ class Service:
         self._frames = 0
 
     def start(self):
-        self.app = create_app(self.settings, self.bus, self.bundle, registry=CollectorRegistry())
+        self.app = create_app(self.settings, self.bus, self.bundle, metrics=Metrics())
         self.engine = self.app.state.engine
         self.database = self.engine.database
         listener = self._stack.enter_context(socket.create_server(("127.0.0.1", 0)))

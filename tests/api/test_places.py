@@ -1,7 +1,8 @@
+import math
 import time
 
 from depthid.domain.events import Event, EventType
-from depthid.domain.messages import Control, Status
+from depthid.domain.messages import Control, SensorHealth, Snapshot, Status
 from depthid.store import audit, events
 from tests.api.service import SQUARE, seen
 from tests.support.servers import wait_for
@@ -129,3 +130,16 @@ def test_capture_is_told_the_highest_track_id_even_after_a_restart(serve):
     wait_for(lambda: is_told(service))
     restarted = serve()
     wait_for(lambda: is_told(restarted))
+
+
+def test_an_unsound_snapshot_is_counted_and_skipped(service):
+    up, now_s = SensorHealth(Status.UP), service.bus.now_s()
+    for snapshot in (
+        Snapshot("lab\n", now_s, up),
+        Snapshot("lab", math.nan, up),
+        Snapshot("lab", now_s, up, (seen(-1),)),
+    ):
+        service.bus.publish(snapshot)
+    service.show()
+    assert [sensor["name"] for sensor in service.get("/v1/sensors")["sensors"]] == ["hall"]
+    assert 'depthid_bus_malformed_total{kind="Snapshot"} 3.0' in service.http.get("/metrics").text

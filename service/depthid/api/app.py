@@ -5,7 +5,6 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
-from prometheus_client import CollectorRegistry
 
 from depthid.api.access import Access
 from depthid.api.engine.engine import Engine
@@ -16,6 +15,7 @@ from depthid.api.web import Front, dashboard_or
 from depthid.bundle.model import Bundle
 from depthid.bus import Bus
 from depthid.config import Settings
+from depthid.metrics import Metrics
 from depthid.operations.tokens import ensure_admin_token
 
 DESCRIPTION = """Who is in a room, from depth alone. Press **Authorize** and give a token.
@@ -23,11 +23,9 @@ DESCRIPTION = """Who is in a room, from depth alone. Press **Authorize** and giv
 OpenAPI cannot describe the two WebSockets, `/v1/events` and `/v1/sensors/{sensor}/live`: see docs/api.md."""
 
 
-def create_app(
-    settings: Settings, bus: Bus, bundle: Bundle, *, registry: CollectorRegistry, simulated: bool = False
-) -> FastAPI:
+def create_app(settings: Settings, bus: Bus, bundle: Bundle, *, metrics: Metrics, simulated: bool = False) -> FastAPI:
     """Claims the data folder at once, and follows the bus during the application's lifespan."""
-    engine = Engine(settings, bus, bundle, registry)
+    engine = Engine(settings, bus, bundle, metrics)
     if not settings.token and (secret := ensure_admin_token(engine.database)):
         # Not through the log, which is often shipped elsewhere.
         print(f"The admin token, shown only this once: {secret}", flush=True)

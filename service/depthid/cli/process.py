@@ -76,7 +76,7 @@ class Process:
         api = self._settings.api
         listener = self._stack.enter_context(listen(api.host, api.port, "--host and --port"))
         self._show_model("api", self.bundle.provider)
-        app = create_app(self._settings, self._bus, self.bundle, registry=self._metrics.registry, simulated=simulated)
+        app = create_app(self._settings, self._bus, self.bundle, metrics=self._metrics, simulated=simulated)
         address = self._stack.enter_context(serving_api(app, listener, api, self.supervisor.failed))
         log.info("listening", url=address, data=str(self._settings.data))
         return address

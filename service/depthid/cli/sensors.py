@@ -1,11 +1,10 @@
 """Which sensors a process runs, and how each is opened."""
 
+import re
 from dataclasses import astuple
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from depthid.config.settings import SENSOR_NAME_RULE, SensorName, SensorSettings, Settings
+from depthid.config.settings import SENSOR_NAME_PATTERN, SENSOR_NAME_RULE, SensorSettings, Settings
 from depthid.domain.errors import InputError
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.live import KINECT, LiveSource, open_source
@@ -28,10 +27,8 @@ def choose_sensors(
         name = next(iter(configured), KINECT if source in (None, KINECT) else "recording")
     elif configured and name not in configured and source is None and serial is None:
         raise InputError(f"--sensor: {name!r} is not one of {', '.join(configured)}; a new sensor needs --source")
-    try:
-        TypeAdapter(SensorName).validate_python(name)
-    except ValidationError:
-        raise InputError(f"--sensor {name!r}: {SENSOR_NAME_RULE}") from None
+    if not re.fullmatch(SENSOR_NAME_PATTERN, name):
+        raise InputError(f"--sensor {name!r}: {SENSOR_NAME_RULE}")
     sensor = configured.get(name, SensorSettings()).model_copy(update=flags)
     return settings.model_copy(update={"sensors": {name: sensor}})
 

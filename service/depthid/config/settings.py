@@ -12,7 +12,8 @@ from depthid.domain.geometry import Floor
 
 Positive = Annotated[float, Field(gt=0)]
 # Lower case, because a name is also part of a URL, an MQTT topic and an environment variable.
-SensorName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
+SENSOR_NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,39}$"
+SensorName = Annotated[str, StringConstraints(pattern=SENSOR_NAME_PATTERN)]
 SENSOR_NAME_RULE = "a sensor's name is up to 40 lower-case letters, digits, - and _"
 
 

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import structlog
-from prometheus_client import CollectorRegistry
 
 from depthid.api.engine.enrolments import Enrolments
 from depthid.api.engine.eraser import Eraser
@@ -23,6 +22,7 @@ from depthid.bundle.model import Bundle
 from depthid.bus import Bus
 from depthid.config import Settings
 from depthid.domain.errors import InputError
+from depthid.metrics import Metrics
 from depthid.operations import views
 from depthid.operations.claim import claim
 from depthid.operations.erasure import RollCall
@@ -42,8 +42,8 @@ STOP_PATIENCE_S = 2.0
 
 
 class Engine:
-    def __init__(self, settings: Settings, bus: Bus, bundle: Bundle, registry: CollectorRegistry) -> None:
-        self.settings, self.bundle, self.registry = settings, bundle, registry
+    def __init__(self, settings: Settings, bus: Bus, bundle: Bundle, metrics: Metrics) -> None:
+        self.settings, self.bundle, self.registry = settings, bundle, metrics.registry
         self.database = database = Database(settings.data)
         lock = claim(settings.data, CLAIM_PATIENCE_S)
         if lock is None:
@@ -53,7 +53,7 @@ class Engine:
         self._loops: dict[str, Loop] = {}
         self.fading = frozenset[str]()
         self.live = live = Live(Rules(**dict(settings.presence)), lambda: self._wake("recorder"))
-        self.meters = Meters(registry, settings.data, live.statuses, lambda: len(self.streams.events))
+        self.meters = Meters(self.registry, settings.data, live.statuses, lambda: len(self.streams.events))
         self.enrolments = Enrolments(live)
         self._catalogue = CatalogueReader(database, live)
         self.registrar = SensorRegistrar(database, live, self._catalogue)
@@ -71,6 +71,7 @@ class Engine:
             on_preview=self.streams.send_preview,
             on_patch=self.enrolments.take,
             on_emptied=self._publish_again,
+            on_malformed=lambda kind: metrics.bus_malformed.labels(kind).inc(),
         )
         eraser = Eraser(database, bus, self._follower, self._gallery, workers, self._drop_copies)
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from depthid.api.engine.live import Live, gap
 from depthid.bus import Bus, BusError, Delivery, Emptied, Lost
+from depthid.config.settings import SENSOR_NAME_PATTERN
 from depthid.domain.messages import Preview, Snapshot, TrackPatch, WorkerStatus
 from depthid.operations.erasure import RollCall
 
-SENSOR_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 MAX_AGE_S = 60.0  # an older frame's time is a clock that was set, not a delay
 GAP_INTERVAL_S = 2.0  # losses that come closer together share one gap
 
@@ -25,9 +25,11 @@ class Follower:
         on_preview: Callable[[Preview], None],
         on_patch: Callable[[TrackPatch], None],
         on_emptied: Callable[[], None],
+        on_malformed: Callable[[str], None],
     ) -> None:
         self._bus, self._live, self._workers = bus, live, workers
         self._on_preview, self._on_patch, self._on_emptied = on_preview, on_patch, on_emptied
+        self._on_malformed = on_malformed
         self._subscription = bus.subscribe(Snapshot, WorkerStatus, Preview, TrackPatch)
         self._heard_s = time.time()
         self._loss: tuple[str, float] | None = None  # its reason and beginning, until it is announced
@@ -62,6 +64,8 @@ class Follower:
                 self._on_preview(delivery)
             case TrackPatch() if delivery.patch.depth_mm.ndim == 2 and delivery.patch.depth_mm.any():
                 self._on_patch(delivery)
+            case Snapshot() | TrackPatch():
+                self._on_malformed(type(delivery).__name__)
             case Lost() if delivery.kind is Snapshot:
                 self._loss = self._loss or ("messages_lost", self._heard_s)
             case Emptied():
@@ -73,7 +77,7 @@ class Follower:
 def _is_sound(snapshot: Snapshot) -> bool:
     """What the message's types cannot promise."""
     return (
-        SENSOR_NAME.fullmatch(snapshot.sensor) is not None
+        re.fullmatch(SENSOR_NAME_PATTERN, snapshot.sensor) is not None
         and math.isfinite(snapshot.seen_at_s + (snapshot.health.knocked_at_s or 0))
         and all(0 <= identity.track < 2**63 for identity in snapshot.identities)
     )
