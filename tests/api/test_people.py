@@ -191,3 +191,18 @@ def test_hostile_names_stay_text_in_json_csv_and_tables(service):
             service.http.post("/v1/zones", content=body, headers={"Content-Type": "application/json"}).status_code
             == 422
         )
+
+
+def test_an_upload_refuses_the_options_that_the_command_line_refuses(service, tmp_path):
+    files = [("recordings", ("walk.npz", save_recording(tmp_path / "walk.npz", stand(ADA, 1)).read_bytes()))]
+
+    def send(**options):
+        return service.http.post(
+            "/v1/people", data={"name": "Ada", "segmented": "true", "fps": "15"} | options, files=files
+        )
+
+    for options, cause in (({"tilt": "20"}, "sensor-height"), ({"intrinsics": "1,2,3"}, "four numbers")):
+        answer = send(**options)
+        assert answer.status_code == 422
+        assert cause in answer.json()["detail"]
+    assert send(sensor_height="1", tilt="0", intrinsics="").is_success

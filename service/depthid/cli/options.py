@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from depthid.domain.errors import InputError
-from depthid.sources.options import RecordingOptions
+from depthid.sources.options import RecordingOptions, parse_recording_options
 
 ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="A TOML configuration file.")]
 DataOption = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The folder that holds the database.")]
@@ -45,24 +44,15 @@ def _recording_options(
         float | None, typer.Option(metavar="DEGREES", help="With --sensor-height: 0 is level, 90 is straight down.")
     ] = None,
 ) -> RecordingOptions:
-    from depthid.domain.geometry import Floor, Intrinsics
-
-    camera = floor = None
-    if intrinsics is not None:
-        try:
-            fx, fy, cx, cy = map(float, intrinsics.split(","))
-        except ValueError:
-            raise InputError(f"--intrinsics wants four numbers, fx,fy,cx,cy, not {intrinsics!r}") from None
-        camera = Intrinsics(fx, fy, cx, cy)
-    if tilt is not None and sensor_height is None:
-        raise InputError("--tilt needs --sensor-height too")
-    if sensor_height is not None:
-        if not 0 < sensor_height <= 10:
-            raise InputError(f"--sensor-height is in metres, above 0 and at most 10, not {sensor_height:g}")
-        if not -90 <= (tilt or 0) <= 90:
-            raise InputError(f"--tilt is in degrees down from level, from -90 to 90, not {tilt:g}")
-        floor = Floor.from_mounting(sensor_height, tilt or 0)
-    return RecordingOptions(camera, depth_scale, fps, segmented, mirrored, floor)
+    return parse_recording_options(
+        intrinsics=intrinsics,
+        depth_scale=depth_scale,
+        fps=fps,
+        segmented=segmented,
+        mirrored=mirrored,
+        sensor_height=sensor_height,
+        tilt=tilt,
+    )
 
 
 def with_recording_options(command: Callable[..., None]) -> Callable[..., None]:

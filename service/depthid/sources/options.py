@@ -36,6 +36,37 @@ class RecordingOptions:
             raise InputError("--intrinsics are in pixels, such as 365.5,365.5,254.9,205.4; fx and fy are at least 10")
 
 
+def parse_recording_options(
+    *,
+    intrinsics: str | None,
+    depth_scale: float | None,
+    fps: float | None,
+    segmented: bool,
+    mirrored: bool,
+    sensor_height: float | None,
+    tilt: float | None,
+) -> RecordingOptions:
+    """From the flags of a command, or the fields of an upload."""
+    from depthid.domain.geometry import Floor, Intrinsics
+
+    camera = floor = None
+    if intrinsics is not None:
+        try:
+            fx, fy, cx, cy = map(float, intrinsics.split(","))
+        except ValueError:
+            raise InputError(f"--intrinsics wants four numbers, fx,fy,cx,cy, not {intrinsics!r}") from None
+        camera = Intrinsics(fx, fy, cx, cy)
+    if tilt is not None and sensor_height is None:
+        raise InputError("--tilt needs --sensor-height too")
+    if sensor_height is not None:
+        if not 0 < sensor_height <= 10:
+            raise InputError(f"--sensor-height is in metres, above 0 and at most 10, not {sensor_height:g}")
+        if not -90 <= (tilt or 0) <= 90:
+            raise InputError(f"--tilt is in degrees down from level, from -90 to 90, not {tilt:g}")
+        floor = Floor.from_mounting(sensor_height, tilt or 0)
+    return RecordingOptions(camera, depth_scale, fps, segmented, mirrored, floor)
+
+
 @dataclass(frozen=True, slots=True)
 class KinectOptions:
     serial: str | None = None  # needed once more than one Kinect is connected

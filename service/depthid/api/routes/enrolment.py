@@ -10,8 +10,6 @@ from depthid.api.engine.engine import Engine
 from depthid.api.engine.enrolments import Collecting
 from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheEngine, guarded_router
 from depthid.api.uploads import unpacked, without_scratch
-from depthid.domain.errors import InputError
-from depthid.domain.geometry import Floor, Intrinsics
 from depthid.domain.observation import Flaw
 from depthid.enrolment import Enrolment, enrol
 from depthid.enrolment.recordings import enrol_recordings
@@ -19,7 +17,8 @@ from depthid.operations.errors import ConflictError
 from depthid.operations.views import View
 from depthid.recognition import coverage
 from depthid.recognition.advice import Advice
-from depthid.sources.recording import RecordingOptions, open_recording
+from depthid.sources.options import RecordingOptions, parse_recording_options
+from depthid.sources.recording import open_recording
 
 MAX_RECORDINGS = 50
 
@@ -43,15 +42,10 @@ class Upload(Body):
     depth_scale: float | None = Field(None, description="Millimetres for each stored unit.")
     intrinsics: Text | None = Field(None, description="fx,fy,cx,cy")
     sensor_height: float | None = Field(None, gt=0, le=10, description="In metres, for when no floor is in view.")
-    tilt: float = Field(0, ge=-90, le=90, description="Degrees down from level. Goes with `sensor_height`.")
+    tilt: float | None = Field(None, ge=-90, le=90, description="Degrees down from level. Goes with `sensor_height`.")
 
     def options(self) -> RecordingOptions:
-        try:
-            camera = Intrinsics(*map(float, self.intrinsics.split(","))) if self.intrinsics else None
-        except (TypeError, ValueError):
-            raise InputError("intrinsics are four numbers: fx,fy,cx,cy") from None
-        floor = Floor.from_mounting(self.sensor_height, self.tilt) if self.sensor_height else None
-        return RecordingOptions(camera, self.depth_scale, self.fps, self.segmented, self.mirrored, floor)
+        return parse_recording_options(**self.model_dump(exclude={"name", "recordings"}))
 
 
 class Subject(Body):
