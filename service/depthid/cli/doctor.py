@@ -90,14 +90,12 @@ def _check_model(settings: Settings) -> Iterator[Finding]:
 
 def _check_redis(settings: Settings) -> Finding:
     from depthid.bus.interface import BusError
-    from depthid.bus.remote import RedisBus
+    from depthid.operations.redis_bus import redis_bus
 
-    redis = settings.redis
-    if redis.url is None:
-        return Finding("redis", "ok", "not configured, so everything runs in one process")
-    password = redis.password.get_secret_value() if redis.password else None
     try:
-        bus = RedisBus(redis.url.get_secret_value(), password=password, ca_certificate=redis.ca_certificate)
+        bus = redis_bus(settings.redis)
+        if bus is None:
+            return Finding("redis", "ok", "not configured, so everything runs in one process")
         with contextlib.closing(bus):
             bus.check()
             persistence = {}

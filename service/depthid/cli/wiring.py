@@ -8,17 +8,14 @@ from depthid.bus import Bus, BusError
 from depthid.bus.local import LocalBus
 from depthid.config import Settings
 from depthid.domain.errors import InputError
+from depthid.operations.redis_bus import redis_bus
 
 
 def open_bus(settings: Settings) -> Bus:
     """Redis if a URL is set. Wrong settings are an error now; a Redis that is not there yet is waited for."""
-    redis = settings.redis
-    if redis.url is None:
+    bus = redis_bus(settings.redis)
+    if bus is None:
         return LocalBus()
-    from depthid.bus.remote import RedisBus
-
-    password = redis.password.get_secret_value() if redis.password else None
-    bus = RedisBus(redis.url.get_secret_value(), password=password, ca_certificate=redis.ca_certificate)
     with suppress(BusError):
         bus.check()
     return bus

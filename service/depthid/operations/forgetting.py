@@ -19,6 +19,7 @@ from depthid.mqtt.topics import Topics
 from depthid.operations import erasure
 from depthid.operations.claim import claim
 from depthid.operations.people import not_enrolled
+from depthid.operations.redis_bus import redis_bus
 from depthid.store import erasures, zones
 from depthid.store.database import Database
 from depthid.store.marks import read_mark, set_mark
@@ -84,16 +85,13 @@ def _erase_copies(database: Database, settings: Settings) -> None:
 
 
 def _erase_from_redis(database: Database, settings: Settings) -> None:
-    redis, revision = settings.redis, database.gallery_revision()
+    revision = database.gallery_revision()
     with database.read() as connection:
-        url = redis.url.get_secret_value() if redis.url else read_mark(connection, "redis_url")
-        enrolled = names_by_id(connection)
-    if url is None:
+        noted_url, enrolled = read_mark(connection, "redis_url"), names_by_id(connection)
+    bus = redis_bus(settings.redis, noted_url)
+    if bus is None:
         return
-    from depthid.bus.remote import RedisBus
-
-    password = redis.password.get_secret_value() if redis.password else None
-    with closing(RedisBus(url, password=password, ca_certificate=redis.ca_certificate)) as bus:
+    with closing(bus):
         bus.check()
         # What is retained is thinned rather than loaded anew, because this command may not have the service's model.
         retained = [each.gallery for each in bus.subscribe(GalleryUpdate).read(0) if isinstance(each, GalleryUpdate)]
