@@ -59,6 +59,23 @@ def test_a_file_saved_on_windows_reads_the_same(file):
     assert load_settings(file) == clean
 
 
+def test_an_empty_value_counts_as_unset(file):
+    assert load_settings(file, {"api.host": "", "api.port": ""}) == load_settings(file)
+    file.write_text('data = ""\ntoken = " "\napi.host = ""\nmqtt.host = ""\n[sensors.hall]\nserial = ""')
+    assert load_settings(file) == Settings(sensors={"hall": {}})
+
+
+def test_a_choice_may_be_in_any_case(monkeypatch):
+    monkeypatch.setenv("DEPTHID_LOG__LEVEL", "DEBUG")
+    assert load_settings().log.level == "debug"
+
+
+@pytest.mark.parametrize("folder", ["kinect", "a\N{IDEOGRAPHIC SPACE}b", "a\N{ZERO WIDTH NON-JOINER}b"])
+def test_a_folder_may_have_any_name(file, folder):
+    file.write_text(f'data = "{folder}"', "utf-8")
+    assert load_settings(file).data == file.parent / folder
+
+
 def test_relative_paths_start_at_the_file(file):
     file.write_text('data = "state"\nmodel = "~/bundle"\n[sensors.a]\nsource = "clip"\n[sensors.b]\nsource = "kinect"')
     settings = load_settings(file)
@@ -75,6 +92,8 @@ def test_relative_paths_start_at_the_file(file):
         (b"[api]\nport = 70000", "api.port: Input should be less than"),
         (b"[sensors.hall]\nheight_m = nan\ntilt_deg = 0", "sensors.hall.height_m: "),
         (b"[sensors.hall]\nheight_m = 2", "sensors.hall: height_m and tilt_deg go together"),
+        (b"[sensors.hall]\nroll_deg = 5", "sensors.hall: roll_deg needs height_m"),
+        ("threads =\N{NO-BREAK SPACE}2".encode(), "no-break spaces"),
         (b'[sensors."Front Door"]', "sensors.Front Door: a sensor's name is"),
         (b"redis = 'redis://x'", "redis: this is a section, with the keys url"),
         (b"threads = ", "Invalid value"),

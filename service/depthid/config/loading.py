@@ -12,6 +12,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from depthid.config.section import is_blank
 from depthid.config.settings import SENSOR_NAME_RULE, Settings
 from depthid.domain.errors import InputError
 
@@ -57,6 +58,8 @@ def _from_file(file: Path) -> Iterator[_Entry]:
         raise InputError(f"{file}: nested too deeply") from error
     except tomllib.TOMLDecodeError as error:
         hint = "; put a Windows path in 'single quotes'" if "\\" in text else ""
+        if "\N{NO-BREAK SPACE}" in text:
+            hint += "; the file has no-break spaces, as pasting brings, and TOML needs plain ones"
         raise InputError(f"{file}: {error}{hint}") from error
     for key, value in _flatten(table):
         yield _Entry(key, _beside(file, key, value), str(file))
@@ -73,9 +76,14 @@ def _flatten(table: dict[str, Any], parents: Key = ()) -> Iterator[tuple[Key, An
 
 def _beside(file: Path, key: Key, value: Any) -> Any:
     """A relative path starts at the file, so that it means the same wherever depthid is started."""
-    if key[-1] not in PATH_KEYS or not isinstance(value, str) or value == "kinect":
+    if (
+        key[-1] not in PATH_KEYS
+        or not isinstance(value, str)
+        or is_blank(value)
+        or (key[-1], value) == ("source", "kinect")
+    ):
         return value
-    if not value.isprintable():  # "C:\temp" is valid TOML, with a tab in it
+    if any(char < " " for char in value):  # "C:\temp" is valid TOML, with a tab in it
         raise InputError(f"{file}: {'.'.join(key)}: put a Windows path in 'single quotes'")
     return str(file.parent / os.path.expanduser(value))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
@@ -83,7 +91,7 @@ def _beside(file: Path, key: Key, value: Any) -> Any:
 def _from_environment() -> Iterator[_Entry]:
     for name, value in sorted(os.environ.items()):
         # Compose passes a variable that is not set as an empty one.
-        if not name.startswith(PREFIX) or name == FILE_VARIABLE or not value.strip():
+        if not name.startswith(PREFIX) or name == FILE_VARIABLE or is_blank(value):
             continue
         key = tuple(name.removeprefix(PREFIX).lower().split("__"))
         if key[0] in Settings.model_fields or _closest_variable(key):
@@ -106,7 +114,7 @@ def _closest_variable(key: Key) -> str | None:
 
 def _from_flags(flags: Mapping[str, Any]) -> Iterator[_Entry]:
     for name, value in flags.items():
-        if value is not None:
+        if value is not None and not is_blank(value):
             yield _Entry(tuple(name.split(".")), value, "command line")
 
 

@@ -24,7 +24,7 @@ class SensorSettings(Section):
     pipeline: Literal["auto", "cuda", "opencl", "cpu"] = Field("auto", description="Where libfreenect2 decodes depth.")
     height_m: float | None = Field(None, gt=0, le=10, description="Above the floor. Unset, the floor is found.")
     tilt_deg: float | None = Field(None, ge=-90, le=90, description="Down from level. Goes with `height_m`.")
-    roll_deg: float = Field(0, ge=-180, le=180, description="About the optical axis.")
+    roll_deg: float = Field(0, ge=-180, le=180, description="About the optical axis. Needs `height_m`.")
     max_people: int = Field(16, ge=1, le=64, description="People followed at once.")
     max_range_m: float = Field(4.5, gt=0, le=20, description="Distance beyond which people are not named.")
     loop: bool = Field(False, description="Play a recording again when it ends.")
@@ -40,6 +40,8 @@ class SensorSettings(Section):
     def _mounting_is_whole(self) -> Self:
         if (self.height_m is None) != (self.tilt_deg is None):
             raise ValueError("height_m and tilt_deg go together")
+        if self.roll_deg and self.height_m is None:
+            raise ValueError("roll_deg needs height_m and tilt_deg too")
         return self
 
     @property
