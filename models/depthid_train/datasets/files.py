@@ -31,9 +31,14 @@ def subfolders(folder: Path, expected: str) -> list[Path]:
 
 
 def stamp_of(paths: Iterable[Path]) -> str:
-    """Changes when any of these files, or a file in one of these folders, does."""
-    files = [file for path in paths for file in (entries(path) if path.is_dir() else [path])]
+    """Changes when any of these files, or a file in one of these folders or their subfolders, does."""
+    files = _opened(_opened(paths))
     try:
         return fingerprint([(file.resolve(), (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files])
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from error
+
+
+def _opened(paths: Iterable[Path]) -> list[Path]:
+    """With each folder replaced by what it holds."""
+    return [entry for path in paths for entry in (entries(path) if path.is_dir() else [path])]

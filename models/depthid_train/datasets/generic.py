@@ -24,7 +24,8 @@ def recording_take(root: Path, path: Path, person: str, options: RecordingOption
         return observe_person(str(path), open_recording(path, options), options, data)
 
     on_disk = next((parent for parent in path.parents if parent.is_file()), path)
-    return Take(path.relative_to(root).as_posix(), person, read, stamp_of([on_disk]))
+    body_indices = readable_files(path.parent, says_body_index) if path.is_file() else []
+    return Take(path.relative_to(root).as_posix(), person, read, stamp_of([on_disk, *body_indices]))
 
 
 def generic(root: Path, options: RecordingOptions, data: Data) -> Protocol:
