@@ -30,7 +30,7 @@ def export_bundle(frame_net: nn.Module, head: nn.Module, manifest: Manifest, ima
     with tempfile.TemporaryDirectory() as scratch, torch.no_grad():
         draft = Path(scratch)
         windows = windows_of(frame_net(torch.from_numpy(images)), manifest.window)
-        write_graph(frame_net, torch.from_numpy(images[:1]), "image", ["embedding"], draft / FRAME_GRAPH)
+        _write_frame_graph(frame_net, images, draft)
         write_graph(head, windows[:1], "window", ["state", "attention"], draft / TEMPORAL_GRAPH)
         # Half precision is ample as a start for fine-tuning, and keeps the bundle small.
         weights = {k: v.half() if v.is_floating_point() else v for k, v in networks.state_dict().items()}
@@ -40,6 +40,20 @@ def export_bundle(frame_net: nn.Module, head: nn.Module, manifest: Manifest, ima
         folder.mkdir(parents=True, exist_ok=True)
         for file in draft.iterdir():
             shutil.copyfile(file, folder / file.name)
+
+
+def check_exportable(frame_net: nn.Module, images: Bytes) -> None:
+    """Find out before training, and not after it, that ONNX cannot express a network."""
+    with tempfile.TemporaryDirectory() as scratch, torch.no_grad():
+        _write_frame_graph(frame_net.eval(), images, Path(scratch))
+
+
+def _write_frame_graph(frame_net: nn.Module, images: Bytes, folder: Path) -> None:
+    try:
+        write_graph(frame_net, torch.from_numpy(images[:1]), "image", ["embedding"], folder / FRAME_GRAPH)
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]  # the rest is a dump of the graph
+        raise InputError(f"the backbone cannot be exported to ONNX: {cause}") from error
 
 
 def write_graph(network: nn.Module, example: Tensor, input_name: str, output_names: list[str], path: Path) -> None:

@@ -31,6 +31,11 @@ class Job:
             raise InputError(f"recipe {self.name} needs --out")
         return self.out
 
+    def refuse_model(self) -> None:
+        """For training that starts from no bundle: to ignore the flag would pass for fine-tuning."""
+        if self.model is not None:
+            raise InputError(f"recipe {self.name} does not start from a bundle; --model is for `finetune`")
+
     def recipe(self, schema: type[T]) -> T:
         """The table, checked against a msgspec struct or a dataclass."""
         try:

@@ -70,6 +70,23 @@ def test_a_user_s_own_backbone_trains_reports_and_serves(depthid, site, recipe, 
     served = depthid("evaluate", "--model", "own", *common)
     assert served["top1"] == 100
     assert served["at_threshold"]["strangers_named"]["value"] == 0
+    write_tensors(Path("own/weights.safetensors"), {"other": torch.zeros(1)})
+    assert "checksum" in depthid("evaluate", "classifier", "--model", "own", "--dataset", site, status=2)
+
+
+class Spectrum(torch.nn.Module):
+    def __init__(self, _shape):
+        super().__init__()
+
+    def forward(self, images):
+        return torch.fft.rfft(images.float().flatten(1)[:, :30]).abs()
+
+
+def test_a_backbone_that_onnx_cannot_express_is_refused_before_training(depthid, site, recipe):
+    backbone = sets(f"network.backbone={__name__}:Spectrum")
+    output = depthid("train", recipe, "--out", "own", "--dataset", site, *FLAGS, *backbone, status=2)
+    assert "cannot be exported to ONNX" in output
+    assert "validation loss" not in output
 
 
 def test_test_data_has_no_effect_on_the_bundle(depthid, site, recipe):
@@ -189,6 +206,8 @@ def test_two_processes_under_torchrun_make_one_bundle_and_one_report(site, recip
         ("train finetune --out .", "holds other files"),
         ("train tiny.toml --out new --dataset SITE --set frames.epoch=1", "unknown field `epoch`"),
         ("train tiny.toml --out new --dataset SITE --set network.weights=tiny.toml", "safetensors"),
+        ("train tiny.toml --out new --dataset SITE --model SITE", "--model is for `finetune`"),
+        ("train default --out new --set head.length=1", "head.length"),
         ("evaluate --dataset missing", "missing: no such folder"),
         ("evaluate --dataset SITE/train", "the layout is"),
         ("evaluate classifier --dataset SITE", "has no classifier"),

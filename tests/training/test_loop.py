@@ -75,3 +75,19 @@ def test_an_interrupted_run_carries_on_exactly(tmp_path, precision):
 def test_divergence_is_reported(tmp_path):
     with pytest.raises(InputError, match="diverged"):
         run(Line(), tmp_path, rate=1e6, final_rate=1e6)
+
+
+def test_finished_weights_of_a_network_that_has_since_changed_are_refused(tmp_path):
+    run(Line(), tmp_path, epochs=1)
+    wider = Line()
+    wider.weight = nn.Parameter(torch.zeros(2))
+    with pytest.raises(InputError, match="different model"):
+        run(wider, tmp_path, epochs=1)
+
+
+def test_more_processes_than_gpus_is_reported(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setenv("LOCAL_RANK", "2")
+    with pytest.raises(InputError, match="nproc-per-node"):
+        choose_hardware()

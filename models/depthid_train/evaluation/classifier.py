@@ -2,7 +2,6 @@
 
 import torch
 
-from depthid.bundle.manifest import WEIGHTS_FILE
 from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
 from depthid_train.datasets.loading import find_protocol, read_dataset, require_test
@@ -12,7 +11,7 @@ from depthid_train.evaluation.report import Report
 from depthid_train.job import Job
 from depthid_train.networks.sequence import Heads
 from depthid_train.recipes.schema import Recipe
-from depthid_train.training.checkpoint import read_tensors, under
+from depthid_train.training.checkpoint import read_bundle_weights, under
 
 
 def run_classifier(job: Job) -> Report:
@@ -24,9 +23,9 @@ def run_classifier(job: Job) -> Report:
     protocol = require_test(find_protocol(job, data))
     if unknown := [take for take in protocol.test if take.person not in manifest.trained_on]:
         raise InputError(f"{unknown[0].name}: the classifier was not trained on {unknown[0].person}")
-    dataset = read_dataset(protocol, job, data)
     heads = Heads(bundle.embedding_size, len(manifest.trained_on))
-    heads.load_state_dict(under("head", read_tensors(bundle.folder / WEIGHTS_FILE)[0]))
+    heads.load_state_dict(under("head", read_bundle_weights(bundle)))
+    dataset = read_dataset(protocol, job, data)
     outcome = classify(
         heads,
         lambda rows: torch.from_numpy(embed_rows(bundle, dataset, rows)),

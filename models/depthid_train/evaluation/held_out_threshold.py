@@ -98,7 +98,11 @@ def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:
     with progress_bar("reading", len(clips)) as advance:
         for clip in clips:
             recording = open_recording(folder / clip[0], job.options)
-            sample = embed_sample(bundle, collect_sample(recording, bundle, ObserverOptions(segmented=True)).patches)
+            try:
+                patches = collect_sample(recording, bundle, ObserverOptions(segmented=True)).patches
+            except InputError as error:
+                raise InputError(f"{folder / clip[0]}: {error}") from error
+            sample = embed_sample(bundle, patches)
             if int(clip[1]) > ENROLLED_ACTIONS:
                 # A clip that never gathers enough evidence stays in, as a pass that matches nobody.
                 passes[clip[2]] += sample.passes(bundle.manifest) or [np.zeros_like(sample.probe())]
@@ -109,4 +113,6 @@ def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:
         raise InputError(
             f"{folder}: needs {MIN_SUBJECTS} subjects, in clips named a<action>_s<subject>_t<trial>_depth.mat"
         )
+    if untested := [name for name in templates if not passes[name]]:
+        raise InputError(f"{folder}: subject {untested[0]} has no clips to score, of actions after {ENROLLED_ACTIONS}")
     return [Subject(EnrolledPerson(name, np.concatenate(own)), passes[name]) for name, own in templates.items()]

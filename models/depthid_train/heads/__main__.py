@@ -1,6 +1,7 @@
 """`python -m depthid_train.heads OUT.onnx` rebuilds the detector that ships with depthid."""
 
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -14,8 +15,15 @@ from depthid_train.heads.training import fit
 from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
 
 
-def train_detector(out: Path, frames: int = 8000, steps: int = 6000, bodies: int = 150, seed: int = 0) -> None:
+def train_detector(
+    out: Annotated[Path, typer.Argument(dir_okay=False)],
+    frames: Annotated[int, typer.Option(min=10, help="To train on; a tenth as many more score it.")] = 8000,
+    steps: Annotated[int, typer.Option(min=1)] = 6000,
+    bodies: Annotated[int, typer.Option(min=1)] = 150,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
     """Train the head detector on simulated rooms, and score it on other bodies and furniture."""
+    out.parent.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     model, rng = BodyModel(), np.random.default_rng(seed)
     examples = collect_examples(ClutteredRooms(model, range(0, 2 * bodies, 2), rng), frames, rng)

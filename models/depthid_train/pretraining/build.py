@@ -27,6 +27,7 @@ from depthid_train.training.hardware import Hardware, choose_hardware
 def pretrain(job: Job) -> Report:
     if "WORLD_SIZE" in os.environ:
         raise InputError(f"recipe {job.name} trains on one device; run it without torchrun")
+    job.refuse_model()
     recipe, destination = job.recipe(PretrainingRecipe), job.destination()
     frames, head, seed = recipe.frames, recipe.head, recipe.run.seed
     manifest = Manifest(encoding="metric", rule=recipe.rule, rate_hz=recipe.rate_hz, recipe=_described(recipe))

@@ -1,7 +1,7 @@
 """The sections of a pretraining recipe."""
 
 from depthid.bundle.manifest import DecisionRule
-from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Share
+from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Several, Share
 
 
 class FrameStage(Section, frozen=True):
@@ -9,7 +9,7 @@ class FrameStage(Section, frozen=True):
     outfits: Count  # of each body
     stills: Count  # of each body
     steps: Count
-    batch: Count = 256
+    batch: Several = 256
     rate: Positive = 4e-3
     weight_decay: NonNegative = 0.1
     scale: Positive = 24.0  # of the cosines in the softmax
@@ -17,11 +17,11 @@ class FrameStage(Section, frozen=True):
 
 
 class HeadStage(Section, frozen=True):
-    bodies: Count  # that the CNN never saw
+    bodies: Several  # that the CNN never saw
     probes: Count  # runs of each body in other outfits, besides the one that is enrolled
-    length: Count  # frames of a run
+    length: Several  # frames of a run
     steps: Count
-    enrolled: Count = 96  # in an episode; a third as many strangers join them
+    enrolled: Several = 96  # in an episode; a third as many strangers join them
     rate: Positive = 1e-3  # of the RTA unit
     lstm_rate: Positive = 1e-4  # higher fits the simulator more closely, and real people less
     gate_sharpness: NonNegative = 60.0  # of the gate at the start, as a multiple of the CNN's read-out of quality

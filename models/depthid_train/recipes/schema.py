@@ -8,10 +8,13 @@ from msgspec import Meta
 from depthid.bundle.manifest import Encoding
 
 Count: TypeAlias = Annotated[int, Meta(ge=1, le=10_000_000)]
+Several: TypeAlias = Annotated[int, Meta(ge=2, le=10_000_000)]
 Whole: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
 Positive: TypeAlias = Annotated[float, Meta(gt=0, le=1e6)]
 NonNegative: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
 Share: TypeAlias = Annotated[float, Meta(ge=0, lt=1)]
+Device: TypeAlias = Literal["auto", "cpu", "cuda"]
+Precision: TypeAlias = Literal["auto", "fp32", "bf16", "fp16"]
 Layout: TypeAlias = Literal["generic", "utd-mhad", "biwi", "dpi-t", "iit-pavis", "tum-gaid", "simulated-walks"]
 
 
@@ -21,8 +24,8 @@ class Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 class Run(Section, frozen=True):
     seed: Whole = 0
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    device: Device = "auto"
+    precision: Precision = "auto"
     checkpoint_s: NonNegative = 30.0  # the most work that a kill can lose
 
 

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
+from depthid.bundle.manifest import WEIGHTS_FILE, read_checked
+from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
 
 FORMAT_VERSION = 1
@@ -34,11 +36,16 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
         with safe_open(path, "pt") as file:
             header = json.loads((file.metadata() or {}).get("depthid", "{}"))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-    except (OSError, SafetensorError) as error:
+    except (OSError, SafetensorError, json.JSONDecodeError) as error:
         raise InputError(f"{path}: not a readable safetensors file ({error})") from error
     if header.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise InputError(f"{path}: written by a newer depthid; upgrade depthid")
     return tensors, header
+
+
+def read_bundle_weights(bundle: Bundle) -> dict[str, Tensor]:
+    """The runtime never reads them, so opening the bundle has not checked them against the manifest."""
+    return load(read_checked(bundle.folder, bundle.manifest, WEIGHTS_FILE))
 
 
 def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:

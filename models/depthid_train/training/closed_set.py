@@ -10,7 +10,9 @@ from depthid_train.evaluation.closed_set import classify, table_report
 from depthid_train.evaluation.gallery import gallery_scores
 from depthid_train.evaluation.metrics import Predictions, top_k
 from depthid_train.evaluation.report import Report
+from depthid_train.export import check_exportable
 from depthid_train.job import Job
+from depthid_train.networks.backbones import build_backbone
 from depthid_train.recipes.schema import ClosedSetRecipe, FrameRecipe
 from depthid_train.training import processes
 from depthid_train.training.bundling import draft_bundle, export, stranger_bound, with_threshold
@@ -23,10 +25,13 @@ HEADROOM = 0.1  # of the way from 1 down to the rivals
 
 
 def train_closed_set(job: Job) -> Report | None:
+    job.refuse_model()
     recipe = job.recipe(ClosedSetRecipe)
     protocol = require_closed_set(find_protocol(job, recipe.data))
     weights = starting_weights(recipe)
     dataset = training_set(protocol, job, recipe.data)
+    if ":" in recipe.network.backbone:  # a user's own
+        check_exportable(build_backbone(recipe.network.backbone, dataset.image_shape), np.array(dataset.images[:1]))
     trained = train_cnn(recipe, dataset, weights, job.work)
     heads, embed = train_heads(recipe, dataset, trained)
     if processes.rank() != 0:
@@ -66,6 +71,7 @@ def closed_set_threshold(validation: Predictions) -> float:
 
 def train_on_colour(job: Job) -> Report | None:
     """The result is weights for another recipe's `network.weights`, not a bundle."""
+    job.refuse_model()
     recipe = job.recipe(FrameRecipe)
     protocol, weights = market(dataset_folder(job)), starting_weights(recipe)
     dataset = training_set(protocol, job, recipe.data, BODY_COLOUR)

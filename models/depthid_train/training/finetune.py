@@ -11,7 +11,6 @@ import torch.nn.functional as F
 from msgspec import Meta
 from torch import Tensor, nn
 
-from depthid.bundle.manifest import WEIGHTS_FILE, read_checked
 from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
 from depthid_train.datasets.clips import Dataset, labels_of, rows_of, thinned
@@ -24,7 +23,7 @@ from depthid_train.networks.gallery_head import GalleryHead
 from depthid_train.recipes.schema import FrameStage, NonNegative, Positive, Recipe, Share, Transfer
 from depthid_train.training import processes
 from depthid_train.training.bundling import draft_bundle, export, stranger_bound, with_threshold
-from depthid_train.training.checkpoint import read_tensors, under
+from depthid_train.training.checkpoint import read_bundle_weights, under
 from depthid_train.training.frame_stage import FrameObjective, embed_batches
 from depthid_train.training.hardware import choose_hardware
 from depthid_train.training.loop import fit
@@ -121,8 +120,7 @@ def finetune(job: Job) -> Report | None:
 
 
 def _networks(bundle: Bundle) -> tuple[nn.Module, nn.Module]:
-    read_checked(bundle.folder, bundle.manifest, WEIGHTS_FILE)
-    weights = read_tensors(bundle.folder / WEIGHTS_FILE)[0]
+    weights = read_bundle_weights(bundle)
     network, head = CompactNet(embedding_size=bundle.embedding_size), GalleryHead(bundle.embedding_size)
     try:
         network.load_state_dict(under("frame", weights))
@@ -135,7 +133,7 @@ def _networks(bundle: Bundle) -> tuple[nn.Module, nn.Module]:
 
 
 def _rehearsal_folds(people: list[str], rehearsals: int) -> list[list[str]]:
-    """Each leaves out at most a third of the people, so two people allow none."""
+    """Each leaves out every third person or fewer, and must keep two to train on. So two people allow none."""
     folds = max(3, rehearsals)
     return [people[fold::folds] for fold in range(min(rehearsals, len(people)))] if len(people) > 2 else []
 

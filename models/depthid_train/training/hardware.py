@@ -2,14 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 import torch
 
 from depthid.domain.errors import InputError
+from depthid_train.recipes.schema import Device, Precision
 
-Device: TypeAlias = Literal["auto", "cpu", "cuda"]
-Precision: TypeAlias = Literal["auto", "fp32", "bf16", "fp16"]
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
@@ -33,6 +31,8 @@ def choose_hardware(device: Device = "auto", precision: Precision = "auto") -> H
         raise InputError("device 'cuda' was asked for, but PyTorch finds no CUDA device")
     if device != "cpu" and torch.cuda.is_available():
         chosen = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+        if chosen.index >= (count := torch.cuda.device_count()):
+            raise InputError(f"more processes than GPUs ({count}); lower --nproc-per-node, or set run.device=cpu")
         torch.cuda.set_device(chosen)
         fastest = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     else:

@@ -66,7 +66,10 @@ def fit(objective: Objective, schedule: Schedule, run: Run, hardware: Hardware, 
     """
     objective.to(hardware.device)
     if path.exists():
-        objective.load_state_dict(read_tensors(path)[0])
+        try:
+            objective.load_state_dict(read_tensors(path)[0])
+        except RuntimeError as error:  # the name covers the recipe, but not the code of a user's backbone
+            raise InputError(f"{path}: is from a different model; delete it to start afresh") from error
     else:
         _Fitting(objective, schedule, run, hardware, path.with_suffix(".checkpoint")).run(label)
         if processes.rank() == 0:
