@@ -42,14 +42,14 @@ def _write_walk(root: Path, walkers: Walkers, seed: int, person: int, sequence: 
     rng = np.random.default_rng((seed, person, sequence))
     palette_bgr = np.vstack([hair_and_skin, clothes]) * rng.uniform(0.8, 1.1) * rng.uniform(0.95, 1.05, 3)
     for number, patch in enumerate(walkers.walk(person, outfit, FPS, rng, STRUCTURED_LIGHT_HALF)):
-        depth_mm = full_frame(patch, STRUCTURED_LIGHT_HALF.size_wh_px)
+        depth_mm = _full_frame(patch, STRUCTURED_LIGHT_HALF.size_wh_px)
         for modality, suffix, image in (("depth", "png", depth_mm), ("image", "jpg", _paint(depth_mm, palette_bgr))):
             path = root / modality / f"p{person:03}" / f"n{sequence:02}" / f"{number:03}.{suffix}"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
 
 
-def full_frame(patch: Patch, size_wh_px: tuple[int, int]) -> Depth:
+def _full_frame(patch: Patch, size_wh_px: tuple[int, int]) -> Depth:
     (x, y), (height, width) = patch.origin_xy_px, patch.depth_mm.shape
     depth_mm = np.zeros(size_wh_px[::-1], np.uint16)
     depth_mm[y : y + height, x : x + width] = patch.depth_mm

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
-import msgspec
+from msgspec import Meta
 
 from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
@@ -13,6 +13,7 @@ from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.tracking_scores import Step, last_track_s, score_crowd, share_kept, watch
 from depthid_train.job import Job
 from depthid_train.progress import progress_bar
+from depthid_train.recipes.schema import Count, Section, Whole
 from depthid_train.simulator.bodies import BodyModel
 from depthid_train.simulator.rooms import MOUNTINGS
 from depthid_train.simulator.scenarios import ARRIVES_AT_S, LEAVES_AT_S, MOVABLE, Scenarios
@@ -23,13 +24,13 @@ MIN_IDF1 = 0.9
 MAX_LINGER_S = 10.0
 
 
-class TrackingRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class TrackingRecipe(Section, frozen=True):
     kind: str
-    seed: Annotated[int, msgspec.Meta(ge=0)]
-    rooms: Annotated[int, msgspec.Meta(ge=1)]
-    walk_s: Annotated[float, msgspec.Meta(ge=5, le=3600)]
-    stay_s: Annotated[float, msgspec.Meta(ge=1, le=86400)]
-    still_fps: Annotated[float, msgspec.Meta(ge=1, le=60)]
+    seed: Whole
+    rooms: Count
+    walk_s: Annotated[float, Meta(ge=5, le=3600)]
+    stay_s: Annotated[float, Meta(ge=1, le=86400)]
+    still_fps: Annotated[float, Meta(ge=1, le=60)]
     only: str
 
 
@@ -51,7 +52,7 @@ class Trial:
     mounting: str = "wall"
     fps: float = 30
 
-    def run(self, model: BodyModel, bundle: Bundle | None, seeds: Sequence[int]) -> Outcome:
+    def run(self, model: BodyModel, bundle: Bundle, seeds: Sequence[int]) -> Outcome:
         scenes = (self.stage(Scenarios(model, self.mounting, seed)) for seed in seeds)
         return self.judge([watch(scene, bundle, self.fps) for scene in scenes])
 

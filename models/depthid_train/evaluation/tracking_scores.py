@@ -29,11 +29,9 @@ SAME_PLACE_M = 0.6
 class CrowdScore:
     idf1: float
     switches: int
-    recall: float
-    precision: float
 
 
-def watch(scene: Scene, bundle: Bundle | None, fps: float) -> Iterator[Step]:
+def watch(scene: Scene, bundle: Bundle, fps: float) -> Iterator[Step]:
     """What an Observer with default options, told nothing of the mounting, makes of each frame."""
     observer = Observer(bundle)
     for frame, truth in scene.film(fps):
@@ -67,10 +65,8 @@ def score_crowd(steps: Iterable[Step]) -> CrowdScore:
             [sighting.observations[column].track for column in kept],
             np.where(overlaps >= MIN_OVERLAP, 1 - overlaps, np.nan)[counted][:, kept],
         )
-    names = ["idf1", "num_switches", "recall", "precision"]
-    scores = motmetrics.metrics.create().compute(accumulator, metrics=names, return_dataframe=False)
-    idf1, switches, recall, precision = (float(np.nan_to_num(scores[name])) for name in names)
-    return CrowdScore(idf1, int(switches), recall, precision)
+    scores = motmetrics.metrics.create().compute(accumulator, metrics=["idf1", "num_switches"], return_dataframe=False)
+    return CrowdScore(float(np.nan_to_num(scores["idf1"])), int(scores["num_switches"]))
 
 
 def share_kept(steps: Iterable[Step], from_s: float) -> float:
@@ -82,7 +78,7 @@ def share_kept(steps: Iterable[Step], from_s: float) -> float:
             match sighting.observations, people:
                 case [seen], [person] if math.dist(seen.position_xy_m, person.position_xy_m) <= SAME_PLACE_M:
                     tracks[seen.track] += 1
-    return max(tracks.values(), default=0) / frames
+    return max(tracks.values(), default=0) / max(frames, 1)
 
 
 def last_track_s(steps: Iterable[Step]) -> float:

@@ -34,7 +34,7 @@ def collect_examples(rooms: ClutteredRooms, frames: int, rng: np.random.Generato
             if rng.random() < _SEGMENTED_SHARE:
                 frame = replace(frame, depth_mm=frame.depth_mm * (truth.labels > 0))
             candidates_m = _draw_candidates(frame, truth, rng)
-            is_head, is_other = label_candidates(candidates_m, truth)
+            is_head, is_other = _label_candidates(candidates_m, truth)
             chosen_m = candidates_m[is_head | is_other]
             # A floor that is out of view has to be guessed.
             error_m = rng.normal(0, 0.35 if rng.random() < 0.1 else 0.02)
@@ -53,7 +53,7 @@ def _draw_candidates(frame: Frame, truth: Truth, rng: np.random.Generator) -> Fl
     return find_candidates(grid, grid.from_frame(truth.labels) > 0 if rng.random() < 0.15 else True)
 
 
-def label_candidates(candidates_m: Floats, truth: Truth) -> tuple[Mask, Mask]:
+def _label_candidates(candidates_m: Floats, truth: Truth) -> tuple[Mask, Mask]:
     """Which candidates are a head with some of the body in view, and which are surely no head."""
     crowns_m = np.reshape([person.head_m for person in truth.people], (-1, 3)) + np.array((0, 0, _CROWN_ABOVE_CENTRE_M))
     is_shown = np.array([person.is_head_visible and person.visible_share > 0.2 for person in truth.people], bool)

@@ -71,10 +71,10 @@ class BodyModel:
     def body(self, seed: int) -> Body:
         """Seeds 2n and 2n + 1 are look-alikes: one sex, age, height and build, and half of their proportions."""
         family, own = np.random.default_rng([seed // 2, 0]), np.random.default_rng([seed, 1])
-        is_female, years = bool(family.random() < 0.5), family.beta(1.1, 1.8)
+        is_female, oldness = bool(family.random() < 0.5), family.beta(1.1, 1.8)
         build = {
             "gender": abs(is_female - family.uniform(0, 0.25)),
-            "age": 0.65 + 0.35 * years,
+            "age": 0.65 + 0.35 * oldness,
             "muscle": family.beta(3, 3.5),
             "weight": family.beta(2.2, 1.6),
             "height": np.clip(family.normal(0.365 - 0.04 * is_female, 0.08), 0.08, 0.68),
@@ -86,7 +86,7 @@ class BodyModel:
         vertices_m, joints_m, wrists_m = np.split(points_m, [len(self._vertex_joints), -2])
         mesh = Mesh(vertices_m, self._faces)
         figure = Figure(mesh, joints_m, straighten(joints_m, wrists_m), self._vertex_joints, self._vertex_weights)
-        return Body(seed, figure, draw_habits(own, is_female, years), is_female, float(np.ptp(vertices_m[:, 2])))
+        return Body(seed, figure, draw_habits(own, is_female, oldness), is_female, float(np.ptp(vertices_m[:, 2])))
 
     def _local_changes(self, family: np.random.Generator, own: np.random.Generator) -> np.ndarray:
         """One value for each of Anny's local changes, the same on the left and on the right."""

@@ -20,9 +20,9 @@ class Habits:
     looseness: float  # of their clothes, from 0 to 1
 
 
-def draw_habits(rng: np.random.Generator, is_female: bool, years: float) -> Habits:
-    """`years` runs from 0, a young adult, to 1, a very old one."""
-    stoop_deg = rng.normal(0, 2) + years**3 * rng.uniform(0, 22)
+def draw_habits(rng: np.random.Generator, is_female: bool, oldness: float) -> Habits:
+    """`oldness` runs from 0, a young adult, to 1, a very old one."""
+    stoop_deg = rng.normal(0, 2) + oldness**3 * rng.uniform(0, 22)
     posture = np.zeros((len(Joint), 3))
     posture[[Joint.WAIST, Joint.CHEST], 0] = 0.4 * stoop_deg + rng.normal(0, 1.5), 0.8 * stoop_deg
     posture[[Joint.NECK, Joint.HEAD], 0] = rng.normal(2, 4), rng.normal(-stoop_deg, 3)
@@ -31,7 +31,7 @@ def draw_habits(rng: np.random.Generator, is_female: bool, years: float) -> Habi
     posture[ELBOWS, 0] = rng.uniform(8, 22)
     posture[HIPS, 1] = rng.normal(-2.6, 0.6)
     posture[ANKLES, 2] = rng.normal(-5, 3)
-    vigour = 1 - 0.35 * years**2
+    vigour = 1 - 0.35 * oldness**2
     has_long_hair = rng.random() < (0.65 if is_female else 0.06)
     return Habits(
         posture,

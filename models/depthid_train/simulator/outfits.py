@@ -7,12 +7,13 @@ import numpy as np
 from depthid.domain.arrays import Floats
 from depthid_train.simulator.bodies import Body, BodyModel
 from depthid_train.simulator.mesh import Mesh, box, ellipsoid, join
-from depthid_train.simulator.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, Figure, Joint
+from depthid_train.simulator.skeleton import ANKLES, COLLARS, ELBOWS, HIPS, KNEES, SHOULDERS, Figure, Joint
 
 COAT_SHARE = 0.15
 SKIRT_SHARE = 0.15  # of women's outfits
 BAG_SHARE = 0.12
 HAT_SHARE = 0.05
+_TRUNK = slice(Joint.PELVIS, Joint.NECK)
 
 
 def dress(model: BodyModel, body: Body, outfit: int) -> Figure:
@@ -22,7 +23,7 @@ def dress(model: BodyModel, body: Body, outfit: int) -> Figure:
     looseness = float(np.clip(rng.normal(body.habits.looseness, 0.22), 0, 1))
     has_coat, has_bag = _extras(body, outfit)
 
-    top, trousers = _share(figure, slice(Joint.PELVIS, Joint.NECK), slice(5, 9)), _share(figure, HIPS, KNEES)
+    top, trousers = _share(figure, _TRUNK, COLLARS, SHOULDERS), _share(figure, HIPS, KNEES)
     if has_coat or rng.random() < 0.55:
         elbow_m = figure.joints_m[np.where(skin_m[:, 0] > 0, Joint.LEFT_ELBOW, Joint.RIGHT_ELBOW)]
         top = top + _share(figure, ELBOWS) * (np.linalg.norm(skin_m - elbow_m, axis=1) < 0.14 * body.height_m)
@@ -93,7 +94,7 @@ def _long_hair(body: Body, rng: np.random.Generator) -> Mesh:
 def _drape_trunk(figure: Figure, vertices_m: Floats, hem_m: float, taper: float) -> None:
     """Let cloth hang from the chest and belly instead of following the waist: `taper` is its steepest inward slope."""
     armpit_m = figure.joints_m[Joint.LEFT_SHOULDER, 2] - 0.1
-    is_trunk = _share(figure, slice(Joint.PELVIS, Joint.NECK), HIPS) > 0.85
+    is_trunk = _share(figure, _TRUNK, HIPS) > 0.85
     trunk = np.flatnonzero(is_trunk & (vertices_m[:, 2] > hem_m) & (vertices_m[:, 2] < armpit_m))
     axis_m = vertices_m[trunk, :2].mean(axis=0)
     outward_m = vertices_m[trunk, :2] - axis_m

@@ -68,7 +68,7 @@ def mingle(
     """
     positions_m = np.array(starts_m, np.float64)
     count = len(positions_m)
-    goals_m, velocities = positions_m.copy(), np.zeros((count, 2))
+    goals_m, velocities_m_s = positions_m.copy(), np.zeros((count, 2))
     leaders = np.full(count, -1)  # with a leader, the goal is an offset from them
     change_at_s, headings_deg = np.zeros(count), _heading_towards(mounting.spot(0, 0.5) - positions_m)
     stops = []
@@ -84,11 +84,11 @@ def mingle(
         if time_s >= leave_at_s:
             leaders[:], goals_m[:] = -1, starts_m
         ahead_m = goals_m + positions_m[leaders] * (leaders >= 0)[:, None] - positions_m
-        wanted = ahead_m * (speeds_m_s / np.maximum(np.linalg.norm(ahead_m, axis=1), 0.5))[:, None]
-        velocities += (_giving_way(positions_m, wanted) - velocities) * (_STEP_S / 0.35)
-        positions_m = _pushed_apart(positions_m + velocities * _STEP_S)
-        turns_deg = (_heading_towards(velocities) - headings_deg + 180) % 360 - 180
-        limits_deg = _TURN_DEG_S * _STEP_S * np.clip(np.linalg.norm(velocities, axis=1) * 3 - 0.3, 0, 1)
+        wanted_m_s = ahead_m * (speeds_m_s / np.maximum(np.linalg.norm(ahead_m, axis=1), 0.5))[:, None]
+        velocities_m_s += (_giving_way(positions_m, wanted_m_s) - velocities_m_s) * (_STEP_S / 0.35)
+        positions_m = _pushed_apart(positions_m + velocities_m_s * _STEP_S)
+        turns_deg = (_heading_towards(velocities_m_s) - headings_deg + 180) % 360 - 180
+        limits_deg = _TURN_DEG_S * _STEP_S * np.clip(np.linalg.norm(velocities_m_s, axis=1) * 3 - 0.3, 0, 1)
         headings_deg = headings_deg + np.clip(turns_deg, -limits_deg, limits_deg)
         stops.append(np.column_stack([np.full(count, time_s), positions_m, headings_deg]))
     return [Route.through(rows) for rows in np.stack(stops, axis=1)]
@@ -101,13 +101,13 @@ def _separations(positions_m: NDArray[np.float64]) -> tuple[NDArray[np.float64],
     return offsets_m / distances_m[..., None], distances_m
 
 
-def _giving_way(positions_m: NDArray[np.float64], wanted: NDArray[np.float64]) -> NDArray[np.float64]:
+def _giving_way(positions_m: NDArray[np.float64], wanted_m_s: NDArray[np.float64]) -> NDArray[np.float64]:
     """Speed towards someone close by turns into a step to the right of them."""
     towards, distances_m = _separations(positions_m)
     closeness = np.clip((_WARY_M - distances_m) / (_WARY_M - _TOUCHING_M), 0, 1)
-    closing = np.maximum((towards * wanted[:, None]).sum(axis=2), 0) * closeness
+    closing_m_s = np.maximum((towards * wanted_m_s[:, None]).sum(axis=2), 0) * closeness
     aside = towards[..., ::-1] * (0.7, -0.7) - towards
-    return np.asarray(wanted + (aside * closing[..., None]).sum(axis=1))
+    return np.asarray(wanted_m_s + (aside * closing_m_s[..., None]).sum(axis=1))
 
 
 def _pushed_apart(positions_m: NDArray[np.float64]) -> NDArray[np.float64]:

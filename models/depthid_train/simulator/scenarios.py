@@ -29,7 +29,7 @@ MOVABLE: dict[str, Callable[[np.random.Generator], Mesh]] = {
 }
 
 
-def seat_height_m(figure: Figure, pose: Pose) -> float:
+def _seat_height_m(figure: Figure, pose: Pose) -> float:
     return float(figure.posed(pose)[1][HIPS, 2].mean()) - 0.09
 
 
@@ -78,7 +78,7 @@ class Scenarios:
         stops = [*self._arrival(), (ARRIVES_AT_S + 0.7, self._x_m, self._y_m, 0)]
         postures = [(ARRIVES_AT_S + 0.5, upright), (ARRIVES_AT_S + 2, sitting)]
         first = -1 if from_the_start else 0
-        things = [*workplace(rng), Thing(furniture.chair(rng, seat_height_m(figure, sitting)))]
+        things = [*workplace(rng), Thing(furniture.chair(rng, _seat_height_m(figure, sitting)))]
         placed = (thing.placed(np.array((self._x_m, self._y_m)), 0) for thing in things)
         return replace(
             self.empty(ARRIVES_AT_S + seconds),
@@ -99,7 +99,7 @@ class Scenarios:
         rng, (body, figure) = self._rng(), self._cast()
         upright = poses.standing(body, rng)
         sitting = poses.sitting(upright, rng)
-        chair = Prop(Thing(furniture.wheelchair(rng, seat_height_m(figure, sitting))), Route.through(self._arrival()))
+        chair = Prop(Thing(furniture.wheelchair(rng, _seat_height_m(figure, sitting))), Route.through(self._arrival()))
         actor = Actor(body, figure, chair.route, [(0, sitting)], walks_from_s=math.inf)
         if gets_up:
             x_m, y_m, up_s = self._x_m, self._y_m, LEAVES_AT_S - 1.5

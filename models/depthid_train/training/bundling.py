@@ -17,6 +17,7 @@ from depthid_train.evaluation.metrics import Values
 from depthid_train.export import export_bundle
 
 FALSE_ALARM_RATE = 0.01
+FALSE_ALARM_DEVIATIONS = 2.33  # above its mean, a normal distribution leaves that rate
 PARITY_FRAMES = 5
 
 
@@ -37,13 +38,10 @@ def stranger_bound(scores: Values) -> float:
 
     A few dozen scores do not reach that far into the tail, so a normal fit of their Fisher transform extends them.
     """
+    if len(scores) * FALSE_ALARM_RATE >= 1:
+        return float(np.quantile(scores, 1 - FALSE_ALARM_RATE))
     transformed = np.arctanh(scores.clip(-0.9999, 0.9999))
-    fitted = math.tanh(transformed.mean() + 2.33 * transformed.std())
-    return (
-        float(np.quantile(scores, 1 - FALSE_ALARM_RATE))
-        if len(scores) * FALSE_ALARM_RATE >= 1
-        else max(fitted, float(scores.max()))
-    )
+    return max(math.tanh(transformed.mean() + FALSE_ALARM_DEVIATIONS * transformed.std()), float(scores.max()))
 
 
 def with_threshold(manifest: Manifest, threshold: float) -> Manifest:

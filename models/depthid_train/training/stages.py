@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from depthid_train.datasets.clips import Dataset, Protocol
+from depthid_train.datasets.clips import DEPTH, Dataset, Protocol
 from depthid_train.datasets.loading import describe_size, for_training, read_dataset
 from depthid_train.job import Job, fingerprint
 from depthid_train.networks.backbones import build_backbone, embedding_size, fetch_weights
@@ -29,9 +29,9 @@ class TrainedCnn:
     path: Path  # of its weights; the name says what they depend on
 
 
-def training_set(protocol: Protocol, job: Job, data: Data, *modality: str) -> Dataset:
+def training_set(protocol: Protocol, job: Job, data: Data, modality: str = DEPTH) -> Dataset:
     with first_process_first():
-        return for_training(read_dataset(protocol, job, data, *modality), data.validation_share)
+        return for_training(read_dataset(protocol, job, data, modality), data.validation_share)
 
 
 def starting_weights(recipe: FrameRecipe) -> Mapping[str, Tensor] | None:
