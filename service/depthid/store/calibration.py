@@ -22,5 +22,5 @@ def read_calibration(connection: Connection, bundle_id: str) -> Calibration | No
     return Calibration(*rows[0]) if rows else None
 
 
-def delete_calibration(connection: Connection, bundle_id: str) -> bool:
-    return connection.execute("DELETE FROM calibrations WHERE bundle_id = ?", (bundle_id,)).rowcount > 0
+def delete_calibration(connection: Connection, bundle_id: str) -> None:
+    connection.execute("DELETE FROM calibrations WHERE bundle_id = ?", (bundle_id,))

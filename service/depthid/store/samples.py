@@ -113,8 +113,8 @@ def move_sample(connection: Connection, sample_id: int, person_id: str) -> bool:
     )
 
 
-def delete_sample(connection: Connection, sample_id: int) -> bool:
-    return connection.execute("DELETE FROM samples WHERE sample_id = ?", (sample_id,)).rowcount > 0
+def delete_sample(connection: Connection, sample_id: int) -> None:
+    connection.execute("DELETE FROM samples WHERE sample_id = ?", (sample_id,))
 
 
 def save_templates(connection: Connection, sample_id: int, bundle_id: str, templates: Floats) -> None:
