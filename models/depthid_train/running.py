@@ -27,6 +27,7 @@ EVALUATIONS = {
     "classifier": "evaluation.classifier:run_classifier",
     "strangers": "evaluation.strangers:run_strangers",
     "held-out-threshold": "evaluation.held_out_threshold:run_held_out_threshold",
+    "attention": "evaluation.attention:run_attention",
     "tracking": "evaluation.tracking:run_tracking",
     "table": "experiments.table:run_table",
     "sweep": "experiments.sweep:run_sweep",

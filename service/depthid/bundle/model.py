@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 
 from depthid.bundle.manifest import FRAME_GRAPH, TEMPORAL_GRAPH, read_checked, read_manifest
@@ -53,3 +54,8 @@ class Bundle:
         """
         states, attention = self._temporal.run(None, {"window": windows})
         return states, attention
+
+    def attend_run(self, embeddings: Floats) -> tuple[Floats, Floats]:
+        """`attend` at each of one track's (T, D) embeddings, with the windows that it would have live."""
+        steps = np.arange(len(embeddings))[:, None] + np.arange(1 - self.manifest.window, 1)
+        return self.attend(embeddings[np.maximum(steps, 0)])

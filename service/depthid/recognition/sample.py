@@ -60,8 +60,6 @@ class EmbeddedSample:
 
 
 def embed_sample(bundle: Bundle, patches: Sequence[Patch]) -> EmbeddedSample:
-    """Run one or more patches through the CNN, and through the same LSTM windows that a live track would have."""
-    embeddings = embed_patches(bundle, patches)
-    steps = np.arange(len(patches))[:, None] + np.arange(1 - bundle.manifest.window, 1)
-    states, attention = bundle.attend(embeddings[np.maximum(steps, 0)])
+    """Run one or more patches through the CNN, the LSTM and RTA."""
+    states, attention = bundle.attend_run(embed_patches(bundle, patches))
     return EmbeddedSample(tuple(patch.captured_at_s for patch in patches), states, attention)
