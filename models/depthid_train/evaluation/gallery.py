@@ -89,6 +89,7 @@ def gallery_report(bundle: Bundle, dataset: Dataset, job: Job) -> Report:
     is_enrolled = everyone.is_enrolled()
     known, strangers = everyone.select(is_enrolled), everyone.select(impostors(everyone))
     summary, rule = summarise([known]), bundle.manifest.rule
+    rule = replace(rule, threshold=rule.threshold_for(len(everyone.people)))
     rates = {percent: detection_rate(everyone, percent / 100) for percent in FALSE_ALARM_PERCENTS}
 
     def names(scores: np.ndarray) -> np.ndarray:
