@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,7 +20,7 @@ from depthid_train.job import Job
 TRAINERS = {
     "pretraining": "pretraining.build:pretrain",
     "closed-set": "training.closed_set:train_closed_set",
-    "colour": "training.closed_set:train_on_colour",
+    "colour": "training.colour:train_on_colour",
     "finetune": "training.finetune:finetune",
 }
 EVALUATIONS = {
@@ -48,7 +49,7 @@ def run(job: Job, kinds: Mapping[str, str]) -> Report | None:
         for folder in filter(None, (job.work, job.report)):
             folder.mkdir(parents=True, exist_ok=True)
         with _processes():
-            report = runner(job)
+            report = runner(job if is_first_process() else replace(job, report=None))
         if not is_first_process():
             return None
         if report and job.report:

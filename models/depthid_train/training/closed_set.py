@@ -1,11 +1,10 @@
-"""`depthid train` for the paper's model, and for pre-training its CNN on colour."""
+"""`depthid train` for the paper's model."""
 
 import msgspec
 import numpy as np
 
 from depthid.bundle.manifest import DecisionRule, Manifest
-from depthid_train.datasets.colour import BODY_COLOUR, market
-from depthid_train.datasets.loading import dataset_folder, find_protocol, require_closed_set
+from depthid_train.datasets.loading import find_protocol, require_closed_set
 from depthid_train.evaluation.closed_set import classify, table_report
 from depthid_train.evaluation.gallery import gallery_scores
 from depthid_train.evaluation.metrics import Predictions, top_k
@@ -13,13 +12,11 @@ from depthid_train.evaluation.report import Report
 from depthid_train.export import check_exportable
 from depthid_train.job import Job
 from depthid_train.networks.backbones import build_backbone
-from depthid_train.recipes.schema import ClosedSetRecipe, FrameRecipe
+from depthid_train.recipes.schema import ClosedSetRecipe
 from depthid_train.training import processes
 from depthid_train.training.bundling import draft_bundle, export, stranger_bound, with_threshold
-from depthid_train.training.checkpoint import write_tensors
 from depthid_train.training.stages import conditions, starting_weights, train_cnn, train_heads, training_set
 
-COLOUR_WEIGHTS_FILE = "colour.safetensors"
 MISS_SHARE = 0.1
 HEADROOM = 0.1  # of the way from 1 down to the rivals
 
@@ -67,20 +64,3 @@ def closed_set_threshold(validation: Predictions) -> float:
     """
     lowest = stranger_bound(validation.rival_scores())
     return float(np.clip(np.quantile(validation.own_scores(), MISS_SHARE), lowest, 1 - HEADROOM * (1 - lowest)))
-
-
-def train_on_colour(job: Job) -> Report | None:
-    """The result is weights for another recipe's `network.weights`, not a bundle."""
-    job.refuse_model()
-    recipe = job.recipe(FrameRecipe)
-    protocol, weights = market(dataset_folder(job)), starting_weights(recipe)
-    dataset = training_set(protocol, job, recipe.data, BODY_COLOUR)
-    trained = train_cnn(recipe, dataset, weights, job.work)
-    if processes.rank() != 0:
-        return None
-    path = job.destination() / COLOUR_WEIGHTS_FILE
-    write_tensors(path, trained.objective.cnn.backbone.state_dict())
-    stated = conditions(recipe, dataset) | {"backbone": recipe.network.backbone}
-    return Report(
-        "Pre-trained on colour", stated, [], {"weights": str(path)}, [f"Use it with --set network.weights={path}"]
-    )

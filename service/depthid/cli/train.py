@@ -15,7 +15,12 @@ DatasetOption = Annotated[
     Path | None, typer.Option("--dataset", metavar="DIR", help="By default {train,test}/<person>/<recording>.")
 ]
 LayoutOption = Annotated[
-    str | None, typer.Option("--layout", metavar="NAME", help="generic, biwi, dpi-t, iit-pavis, tum-gaid or utd-mhad.")
+    str | None,
+    typer.Option(
+        "--layout",
+        metavar="NAME",
+        help="generic, biwi, dpi-t, iit-pavis, tum-gaid, utd-mhad or simulated-walks.",
+    ),
 ]
 ChangesOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in frames.epochs=5.")
