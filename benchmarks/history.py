@@ -71,6 +71,9 @@ def _report(api: Depthid, person_ids: Sequence[str], repeats: int) -> None:
     def moment() -> datetime:
         return datetime.fromtimestamp(time.time() - rng.uniform(0, SPAN_S), UTC)
 
+    def any_zone() -> int:
+        return rng.randint(1, len(SENSORS) * ZONES_EACH)
+
     def history(**filters: object) -> tuple[str, dict[str, object]]:
         return "/v1/history", filters
 
@@ -84,8 +87,8 @@ def _report(api: Depthid, person_ids: Sequence[str], repeats: int) -> None:
         "history, a deep page": lambda: history(cursor=f"{round(moment().timestamp() * 1000)}_0"),
         "history by person": lambda: history(person_id=rng.choice(person_ids)),
         "history by sensor and time": lambda: history(sensor=rng.choice(SENSORS), until=moment().isoformat()),
-        "history by zone and type": lambda: history(zone_id=rng.randint(1, 12), type="zone.entered"),
-        "history by person and zone": lambda: history(person_id=rng.choice(person_ids), zone_id=rng.randint(1, 12)),
+        "history by zone and type": lambda: history(zone_id=any_zone(), type="zone.entered"),
+        "history by person and zone": lambda: history(person_id=rng.choice(person_ids), zone_id=any_zone()),
         "no match: person and sensor": lambda: history(person_id=busiest, sensor="attic"),
         "no match: zone and sensor": lambda: history(zone_id=1, sensor=SENSORS[-1]),
     }

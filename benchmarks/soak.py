@@ -45,6 +45,7 @@ def soak(frames: Annotated[int, typer.Option(min=100, help="A few thousand try t
                 else:
                     peak_mb = np.maximum(peak_mb, now_mb)
                 bar.update((done := int(capture.metric("depthid_frames_total"))) - bar.pos)
+        peak_mb = np.maximum(peak_mb, now_mb)  # a short run can end within its first second after warm-up
         tracks = site.api.metric("depthid_events_total", type="track.ended")
         events, lost = site.api.metric("depthid_events_total"), site.identity.metric("depthid_bus_lost_total")
     print(f"{done} frames in {time.monotonic() - started_s:.0f} s: {tracks:.0f} tracks, {events:.0f} events, ", end="")

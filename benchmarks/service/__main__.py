@@ -112,7 +112,7 @@ def _print(sensors: int, enrolled: int, clients: int, load: Load) -> None:
 
 
 def _grow_gallery(site: Site, size: int) -> None:
-    """Made-up people, each with as many templates as a real one, which match nobody."""
+    """Made-up people, whose templates match nobody."""
     rng = np.random.default_rng(size)
     with Database(site.data) as database, database.write() as connection:
         real = next(iter(samples.read_templates(connection, site.bundle.id).values()))

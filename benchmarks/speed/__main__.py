@@ -4,12 +4,11 @@ Needs the train extra and `pip install --no-deps torchreid`. Every figure is CPU
 """
 
 import contextlib
+import importlib.util
 import io
-import json
 import tempfile
 import time
 from collections.abc import Callable
-from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +20,7 @@ import typer
 from benchmarks.speed.pipelines import Assembled, Depthid, DepthidOnEveryone, Paper, Pipeline, blob_finder
 from depthid import cli
 from depthid.bundle.model import Bundle
+from depthid.cli.demo import enrol_demo_people
 from depthid.domain.frame import Frame
 from depthid.domain.identity import Gallery
 from depthid.domain.observation import Patch
@@ -43,11 +43,14 @@ def benchmark(
     intrinsics: Annotated[str | None, typer.Option(help="Of that recording.")] = None,
 ) -> None:
     """Time depthid beside the paper's network and an off-the-shelf pipeline."""
+    if not importlib.util.find_spec("torchreid"):
+        raise SystemExit("The rival's network is missing: pip install --no-deps torchreid")
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     bundle, rooms = Bundle(None, provider="cpu", threads=1), Scenarios(BodyModel())
     with tempfile.TemporaryDirectory() as data:
-        gallery = _enrol_demo_people(Path(data), bundle)
+        enrol_demo_people(Path(data), bundle)
+        gallery, _ = load_named_gallery(Path(data), bundle)
         races = {
             count: _race(rooms, count, 3 if quick else 15, bundle, gallery) for count in ((6,) if quick else CROWDS)
         }
@@ -136,13 +139,6 @@ def _cpu_s(job: Callable[[], None]) -> float:
     started_s = time.process_time()
     job()
     return time.process_time() - started_s
-
-
-def _enrol_demo_people(data: Path, bundle: Bundle) -> Gallery:
-    demo = resources.files("depthid") / "assets" / "demo"
-    for name, files in json.loads((demo / "index.json").read_text())["people"].items():
-        _depthid("enroll", name, *(str(demo / file) for file in files), "--data", str(data))
-    return load_named_gallery(data, bundle)[0]
 
 
 def _depthid(*arguments: str) -> None:
