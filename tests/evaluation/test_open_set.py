@@ -5,7 +5,7 @@ import pytest
 
 from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid.domain.identity import EnrolledPerson, Gallery
-from depthid_train.evaluation.held_out_threshold import Subject, held_out_outcomes
+from depthid_train.evaluation.held_out_threshold import Subject, as_seen, held_out_outcomes
 from depthid_train.evaluation.strangers import run_strangers
 from depthid_train.evaluation.verdicts import Verdict, median_time_to_name_s, rates
 from depthid_train.job import Job
@@ -35,7 +35,7 @@ def test_a_threshold_fitted_without_the_twins_names_them():
     shapes = np.random.default_rng(0).normal(size=(6, 1, 64)).astype(np.float32)
     shapes[1] = shapes[0]
     subjects = [Subject(EnrolledPerson(str(n), shape), [shape]) for n, shape in enumerate(shapes)]
-    flags, thresholds = held_out_outcomes(subjects, Manifest(encoding="metric", rule=DecisionRule(0.5)))
+    flags, thresholds = held_out_outcomes(subjects, Manifest(encoding="metric", rule=DecisionRule(0.5)), as_seen)
     assert thresholds[0] == pytest.approx(1)  # fitted on 0, 1 and 2
     assert thresholds[-1] < 0.5
     assert flags["strangers_ever_named"][-3:-1] == [("0", True), ("1", True)]

@@ -6,7 +6,7 @@ the rest, and scored on the other half in the same way. So no subject, not even 
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
 from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.offline.collecting import collect_sample
+from depthid.recognition.calibration import fit_threshold
 from depthid.recognition.decision import choose
 from depthid.recognition.sample import embed_sample
 from depthid.recognition.scoring import Scorer
@@ -42,31 +43,45 @@ class Subject:
     passes: Sequence[Floats]  # of their other actions, as `EmbeddedSample.passes` gives them
 
 
+def as_seen(peaks: Sequence[Floats]) -> float:
+    """The threshold that 1% of the given passes reach."""
+    return float(np.quantile(np.concatenate(peaks), 1 - FALSE_ALARM_RATE))
+
+
+def extrapolated(peaks: Sequence[Floats]) -> float:
+    """That of `depthid calibrate`, without its pull towards the model's own, which was set on these very people."""
+    return fit_threshold(peaks, FALSE_ALARM_RATE, models_own=-1.0)
+
+
 def run_held_out_threshold(job: Job) -> Report:
     bundle = Bundle(job.model, threads=job.threads)
-    flags, thresholds = held_out_outcomes(_read_subjects(job, bundle), bundle.manifest)
-    found = {
-        rate: mean_over_people(np.array([flag for _, flag in pairs]), [person for person, _ in pairs])
-        for rate, pairs in flags.items()
-    }
+    subjects, rows, data = _read_subjects(job, bundle), [], {}
+    for name, fit in {"as seen": as_seen, "extrapolated": extrapolated}.items():
+        flags, thresholds = held_out_outcomes(subjects, bundle.manifest, fit)
+        found = {
+            rate: mean_over_people(np.array([flag for _, flag in pairs]), [person for person, _ in pairs])
+            for rate, pairs in flags.items()
+        }
+        cells = {rate.replace("_", " "): str(estimate) for rate, estimate in found.items()}
+        rows.append({"fit": name, "thresholds": f"{min(thresholds):.3f} to {max(thresholds):.3f}", **cells})
+        data[name] = {**found, "thresholds": thresholds}
     conditions = {
         "data": f"UTD-MHAD, real, {len(thresholds)} halvings; the first trials of {ENROLLED_ACTIONS} actions enrol",
-        "thresholds": f"{min(thresholds):.3f} to {max(thresholds):.3f}, each for {FALSE_ALARM_RATE:.0%} of strangers",
+        "fitted for": f"{FALSE_ALARM_RATE:.0%} of strangers",
         "model": bundle.id,
     }
-    rows = [{rate.replace("_", " "): str(estimate) for rate, estimate in found.items()}]
-    return Report("The threshold on people it was not fitted on", conditions, rows, {**found, "thresholds": thresholds})
+    return Report("The threshold on people it was not fitted on", conditions, rows, {"rows": data})
 
 
 def held_out_outcomes(
-    subjects: Sequence[Subject], manifest: Manifest
+    subjects: Sequence[Subject], manifest: Manifest, fit: Callable[[Sequence[Floats]], float]
 ) -> tuple[dict[str, list[tuple[str, bool]]], list[float]]:
     """For each rate, (person, whether it happened) of every pass in every halving; and the fitted thresholds."""
     flags: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     thresholds = []
     for fitted in itertools.islice(itertools.combinations(subjects, len(subjects) // 2), MAX_HALVINGS):
-        peaks = [scores.max() for _, scores in _as_strangers(fitted, manifest)]
-        thresholds.append(float(np.quantile(peaks, 1 - FALSE_ALARM_RATE)))
+        by_person = itertools.groupby(_as_strangers(fitted, manifest), key=lambda pair: pair[0])
+        thresholds.append(fit([np.array([scores.max() for _, scores in passes]) for _, passes in by_person]))
         scored = [subject for subject in subjects if subject not in fitted]
         scorer = Scorer(Gallery("", tuple(subject.person for subject in scored), thresholds[-1]), manifest)
         for column, subject in enumerate(scored):

@@ -90,7 +90,7 @@ def estimate_threshold(
     # A real stranger faces one more person than someone left out does.
     rate = false_alarm_rate * (len(everyone) - 1) / len(everyone)
     prior = manifest.rule.threshold_for(len(everyone))
-    threshold = _fit(peaks, rate, prior)
+    threshold = fit_threshold(peaks, rate, prior)
     before = Scorer(Gallery(manifest.bundle_id, tuple(everyone), current), manifest).rule
     after = msgspec.structs.replace(before, threshold=threshold)
     named = {own.person_id for own in own_passes if _is_named(own, after)}
@@ -128,7 +128,7 @@ def _held_out_passes(
                 yield _OwnPass(sample.person_id, np.array([scores[0], scores[1:].max()]))
 
 
-def _fit(peaks: Sequence[Floats], rate: float, models_own: float) -> float:
+def fit_threshold(peaks: Sequence[Floats], rate: float, models_own: float) -> float:
     """A few people cannot show a rare event, so the tail is extrapolated, and further the fewer they are.
 
     This is Student's prediction bound with one degree of freedom a person, since one person's passes are alike. It is
@@ -150,7 +150,7 @@ def _fit(peaks: Sequence[Floats], rate: float, models_own: float) -> float:
 
 def _resampled_range(peaks: Sequence[Floats], rate: float, models_own: float) -> tuple[float, float]:
     draws = np.random.default_rng(0).integers(len(peaks), size=(RESAMPLES, len(peaks)))
-    thresholds = [_fit([peaks[index] for index in draw], rate, models_own) for draw in draws]
+    thresholds = [fit_threshold([peaks[index] for index in draw], rate, models_own) for draw in draws]
     low, high = np.quantile(thresholds, ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2))
     return round(float(low), 4), round(float(high), 4)
 
