@@ -105,7 +105,8 @@ def running(settings: Settings) -> Iterator[Process]:
     """Start parts in the block. They then run until SIGTERM or Ctrl-C, or until one fails, which exits 1."""
     configure_logs(settings.log)
     disable_created_metrics()  # type: ignore[no-untyped-call]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGINT):  # a script's background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         process = Process(settings, stack)
         try:
