@@ -13,7 +13,7 @@ demo: $(VENV)/.runtime  ## The whole service on a simulated scene
 	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
 
 test: $(VENV)/.dev test-programs  ## Every test; pass pytest options in ARGS
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

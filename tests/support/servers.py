@@ -15,8 +15,14 @@ PATIENCE_S = 90  # for what takes a second on an idle machine
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port is unguarded until its server starts, so each of pytest's workers keeps to its own share of them."""
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port = listener.getsockname()[1]
+        if port // 2 % workers == worker:  # Linux hands out odd ones
+            return port
 
 
 def wait_for(condition, what="the condition", timeout_s=PATIENCE_S):

@@ -20,7 +20,7 @@ from depthid_train.training.checkpoint import read_tensors, write_tensors
 from tests.support.figures import STRANGER
 from tests.support.training import FLAGS, PEOPLE, TINY_RECIPE, frames, save, tiny_backbone, write_generic
 
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
 
 
 @pytest.fixture(scope="module")
