@@ -51,6 +51,14 @@ def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines()[-1].startswith("1 Ada {'Ada': ")
 
 
+def test_the_readmes_example_names_bo_in_the_demo_room(tmp_path, monkeypatch, capsys):
+    root = Path(__file__).parents[1]
+    (tmp_path / "service").symlink_to(root / "service")
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python(.*?)```", (root / "README.md").read_text("utf-8"), re.DOTALL)[1], {})
+    assert {line.split()[1] for line in capsys.readouterr().out.splitlines()} == {"Bo", "None"}
+
+
 def test_bad_input_raises_at_the_call(recogniser, tmp_path):
     with pytest.raises(depthid.InputError, match=r"missing\.mat"):
         recogniser.identify(tmp_path / "missing.mat")
