@@ -1,9 +1,14 @@
+import gzip
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import torch
 
 from depthid.domain.geometry import KINECT_V2, Floor
 from depthid.vision.encoding import MM_PER_PIXEL, encode
 from depthid_train.simulator import poses
+from depthid_train.simulator.anny_loading import read_blend_shape
 from depthid_train.simulator.bodies import BodyModel
 from depthid_train.simulator.mesh import box
 from depthid_train.simulator.outfits import dress
@@ -42,3 +47,13 @@ def test_a_body_keeps_its_height_through_sensor_and_encoding(model, mounting):
     shots = [shoot(figure, poses.standing(body, rng), draw_viewpoint(rng, mounting), 0, rng) for _ in range(9)]
     top_rows = encode(shots, "metric")[:, 0].any(axis=2).argmax(axis=1)
     assert (128 - np.median(top_rows)) * MM_PER_PIXEL / 1000 == pytest.approx(body.height_m, abs=0.08)
+
+
+@pytest.mark.parametrize("text", ["", "2 .1 -0.25 3e-3\n", "0 1 2 3\n4 -.5 0 .125\n"], ids=["no row", "one", "two"])
+def test_a_blend_shape_is_read_as_anny_reads_it(tmp_path, text):
+    from anny.models.full_model import load_blend_shape
+
+    path = tmp_path / "shape.target.gz"
+    path.write_bytes(gzip.compress(text.encode()))
+    arguments = str(path), 5, SimpleNamespace(apply=lambda offsets: offsets / 10), torch.float64
+    assert torch.equal(read_blend_shape(*arguments), load_blend_shape(*arguments))

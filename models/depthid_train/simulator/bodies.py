@@ -3,8 +3,6 @@
 Only Anny's default rig and topology are used: its SMPL-X topology is for non-commercial use.
 """
 
-import contextlib
-import io
 import re
 from dataclasses import dataclass
 
@@ -13,6 +11,7 @@ import torch
 from scipy import sparse
 
 from depthid.domain.arrays import Floats
+from depthid_train.simulator.anny_loading import load_anny
 from depthid_train.simulator.habits import Habits, draw_habits
 from depthid_train.simulator.mesh import Mesh
 from depthid_train.simulator.skeleton import Figure, Joint, straighten
@@ -37,13 +36,10 @@ class Body:
 
 
 class BodyModel:
-    """Makes bodies. Building it takes a second, and a minute or two the first time on a machine."""
+    """Makes bodies. Building it takes a few seconds, and half a minute the first time on a machine."""
 
     def __init__(self) -> None:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            import anny  # prints a banner about GPUs
-
-            self._anny = anny.Anny(local_changes="default")
+        self._anny = load_anny()
         weights = self._joint_weights()
         template_m = self._anny.template_vertices.numpy()
         cells = np.column_stack([np.rint(template_m / _DETAIL_M), weights.argmax(axis=1)])
