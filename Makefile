@@ -13,7 +13,7 @@ demo: $(VENV)/.runtime  ## The whole service on a simulated scene
 	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
 
 test: $(VENV)/.dev test-programs  ## Every test; pass pytest options in ARGS
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -21,8 +21,8 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-wheel: $(VENV)/.dev  ## Build the wheel, and run the demo from it in a clean environment
-	$(BIN)/python -m build --wheel --outdir dist
+wheel: | $(BIN)/python  ## Build the wheel, and run the demo from it in a clean environment
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
 	$(BIN)/python -m tests.check_install dist/depthid-*.whl
 
 $(BIN)/python:
@@ -32,9 +32,10 @@ $(VENV)/.runtime: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# Few of these modules are ever imported, so compiling them all in advance would waste minutes.
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet '$(TORCH)'
-	$(BIN)/pip install --quiet --editable '.[mqtt,train,dev]'
+	$(BIN)/pip install --quiet --no-compile '$(TORCH)'
+	$(BIN)/pip install --quiet --no-compile --editable '.[mqtt,train,dev]'
 	touch $@ $(VENV)/.runtime
 
 test-programs:

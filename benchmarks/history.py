@@ -27,7 +27,8 @@ from depthid.store import people, zones
 from depthid.store.database import Database
 from depthid.store.events import append_events
 from tests.support.processes import Depthid
-from tests.support.servers import Redis, wait_for
+from tests.support.servers import Redis
+from tests.support.waiting import wait_for
 
 SPAN_S = 29 * 86_400  # just inside the default retention
 PEOPLE = 50

@@ -9,7 +9,7 @@ import urllib.request
 import venv
 from pathlib import Path
 
-from tests.support.servers import free_port, wait_for
+from tests.support.waiting import free_port, wait_for
 
 TOKEN = "only-for-this-check"
 

@@ -25,7 +25,7 @@ from depthid.store.database import Database
 from depthid_train.simulator.bodies import BodyModel
 from depthid_train.simulator.scenarios import Scenarios
 from tests.support.processes import DEPTHID, Depthid
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 FPS = 30
 PEOPLE = 6

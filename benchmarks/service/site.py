@@ -16,7 +16,8 @@ from websockets.asyncio.client import connect
 from depthid.bundle.model import Bundle
 from depthid.cli.demo import enrol_demo_people
 from tests.support.processes import AUTHORISED, Depthid
-from tests.support.servers import Redis, Server, wait_for
+from tests.support.servers import Redis, Server
+from tests.support.waiting import wait_for
 
 FILM_CAPTURE = (sys.executable, "-m", "benchmarks.service.capture")
 STRIP_M = 0.5

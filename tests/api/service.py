@@ -21,7 +21,7 @@ from depthid.recognition.sample import Sample
 from tests.sources.samples import depthid
 from tests.support.figures import ADA, patches_of, stand
 from tests.support.processes import AUTHORISED, TOKEN
-from tests.support.servers import PATIENCE_S, wait_for
+from tests.support.waiting import PATIENCE_S, wait_for
 
 AT_ONCE = {"sensor_timeout_s": 600, "leave_after_s": 0, "settle_s": 0, "zone_dwell_s": 0}
 HOSTILE_NAMES = ("Zoë O'Neil", "<img src=x>", "=1+1", "a/b+#", "../x")

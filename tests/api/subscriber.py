@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from depthid.domain.messages import Control, GalleryUpdate
 from tests.api.service import bearer, seen
 from tests.sources.samples import depthid
 from tests.support.figures import BO
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def lines(result):

@@ -21,8 +21,9 @@ from tests.api.subscriber import retained
 from tests.sources.samples import depthid
 from tests.support.figures import ADA, BO, patches_of, save_recording, stand, together
 from tests.support.processes import DEPTHID, Depthid
-from tests.support.servers import Mosquitto, Redis, wait_for
+from tests.support.servers import Mosquitto, Redis
 from tests.support.stand_in import make_stand_in
+from tests.support.waiting import wait_for
 
 NAME, OTHER = "Zoë O'Neil", "Bartholomew"
 

@@ -11,7 +11,8 @@ from depthid.store import people
 from depthid.store.database import Database
 from tests.api.service import HOSTILE_NAMES, SQUARE, seen
 from tests.api.subscriber import retained, retained_json, subscribed
-from tests.support.servers import Mosquitto, program, self_signed, wait_for
+from tests.support.servers import Mosquitto, program, self_signed
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture

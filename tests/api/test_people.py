@@ -13,7 +13,7 @@ from depthid.domain.messages import Control, GalleryUpdate, TrackPatch
 from depthid.store.events import append_events
 from tests.api.service import HOSTILE_NAMES, SQUARE, seen
 from tests.support.figures import ADA, BO, draw, patches_of, save_recording, stand, walk
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def upload(service, name, **files):

@@ -5,7 +5,7 @@ from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Control, SensorHealth, Snapshot, Status
 from depthid.store import audit, events
 from tests.api.service import SQUARE, seen
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def control_of(service, sensor="hall"):

@@ -9,7 +9,7 @@ from depthid.domain.messages import Control, Preview, SensorHealth, Snapshot, St
 from depthid.store import events
 from tests.api.service import AT_ONCE, seen
 from tests.support.processes import TOKEN
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def test_a_snapshot_comes_first_then_events_that_are_already_in_history(service):

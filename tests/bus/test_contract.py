@@ -12,7 +12,8 @@ from depthid.bus.local import LocalBus
 from depthid.bus.remote import RedisBus
 from depthid.domain.identity import Gallery
 from depthid.domain.messages import Control, GalleryUpdate, SensorControl, WorkerStatus
-from tests.support.servers import PATIENCE_S, Redis, self_signed
+from tests.support.servers import Redis, self_signed
+from tests.support.waiting import PATIENCE_S
 
 
 @pytest.fixture(params=["in-process", "Redis", "Redis with a password and TLS"])

@@ -12,7 +12,8 @@ from depthid.bus.remote import FIELD, RedisBus, stream_key
 from depthid.domain.errors import InputError
 from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.domain.messages import Control, GalleryUpdate, Preview, WorkerStatus
-from tests.support.servers import Redis, free_port, self_signed, wait_for
+from tests.support.servers import Redis, self_signed
+from tests.support.waiting import free_port, wait_for
 
 
 @pytest.fixture

@@ -16,8 +16,9 @@ from depthid.store.database import Database
 from tests.dashboard.steps import PREFIX, ROOT, address_of
 from tests.support.figures import ADA, BO, STRANGER, nobody, patches_of, save_recording, stand, together, walk
 from tests.support.processes import TOKEN, Depthid
-from tests.support.servers import PATIENCE_S, Server, free_port, program
+from tests.support.servers import Server, program
 from tests.support.stand_in import make_stand_in
+from tests.support.waiting import PATIENCE_S, free_port
 
 FPS = 8
 ADA_AT = (-0.9, 3.0)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]
 PREFIX = "/behind/a/proxy"

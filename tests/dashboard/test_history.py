@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from playwright.sync_api import expect
 
 from tests.dashboard.steps import button, confirm, go_to, person_named
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def test_filter_export_and_correct(page, service):

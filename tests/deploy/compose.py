@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import DEPTHID, TOKEN
-from tests.support.servers import Server, free_port, program
+from tests.support.servers import Server, program
+from tests.support.waiting import free_port
 
 ROOT = Path(__file__).parents[2]
 

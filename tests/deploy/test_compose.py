@@ -9,8 +9,8 @@ from tests.deploy.compose import ROOT, Host, resolve
 from tests.sources.kinect_double import KinectDouble
 from tests.support.figures import ADA, frames_of, save_recording, stand, walk
 from tests.support.processes import AUTHORISED, TOKEN, run_depthid
-from tests.support.servers import wait_for
 from tests.support.stand_in import make_stand_in
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture(scope="module")

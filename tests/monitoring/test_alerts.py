@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.servers import PATIENCE_S, Alertmanager, Prometheus, free_port, program
+from tests.support.servers import Alertmanager, Prometheus, program
+from tests.support.waiting import PATIENCE_S, free_port
 
 MONITORING = Path(__file__).parents[2] / "deploy/monitoring"
 CASES = Path(__file__).with_name("alerts.test.yml")

@@ -16,7 +16,7 @@ from depthid.sources.kinect.watchdog import Kinect, Patience
 from depthid.sources.options import KinectOptions
 from depthid.sources.timeline import BREAK_S
 from tests.sources.kinect_double import SERIAL
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 BRISK = Patience(first_frame_s=1, stall_s=1, retry_s=0.05, max_retry_s=0.05)
 

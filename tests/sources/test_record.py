@@ -12,7 +12,7 @@ from depthid.sources.kinect import watchdog
 from depthid.sources.recording import open_recording
 from tests.sources.samples import CAMERA, depthid, room, save_frames
 from tests.sources.test_kinect import BRISK
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def test_a_configured_sensor_is_recorded_with_its_times_and_camera(freenect, tmp_path):

@@ -11,7 +11,8 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
-from tests.support.servers import PATIENCE_S, Server, free_port, wait_for
+from tests.support.servers import Server
+from tests.support.waiting import PATIENCE_S, free_port, wait_for
 
 DEPTHID = (sys.executable, "-m", "depthid.cli")
 TOKEN = "a-token-for-the-tests-only"

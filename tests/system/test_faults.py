@@ -11,7 +11,7 @@ import pytest
 from depthid.bus.remote import FIELD, stream_key
 from depthid.domain.messages import Control, GalleryUpdate, SensorReport, Snapshot
 from tests.support.figures import CY, save_recording, stand
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 RECOVERY_S = 10
 

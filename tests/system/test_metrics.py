@@ -8,7 +8,8 @@ import pytest
 import yaml
 
 from tests.support.processes import TOKEN
-from tests.support.servers import Prometheus, wait_for
+from tests.support.servers import Prometheus
+from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]
 

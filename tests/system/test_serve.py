@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from tests.support.processes import Depthid, run_depthid
-from tests.support.servers import wait_for
+from tests.support.waiting import wait_for
 
 
 def first(events, type_):

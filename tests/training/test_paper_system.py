@@ -13,8 +13,9 @@ from depthid_train.networks.paper_cnn import PaperCnn
 from depthid_train.training.checkpoint import write_tensors
 from tests.support.figures import Figure, patches_of, save_recording, stand, together
 from tests.support.processes import Depthid
-from tests.support.servers import Redis, wait_for
+from tests.support.servers import Redis
 from tests.support.training import FLAGS, write_generic
+from tests.support.waiting import wait_for
 
 # The paper's encoding stretches everyone to one size, so these two differ in build.
 PEOPLE = {"slim": Figure(1.9, 0.34), "broad": Figure(1.55, 0.66)}

@@ -6,7 +6,7 @@ from structlog.testing import capture_logs
 from depthid.cli.wiring import listen
 from depthid.workers.health import serving_health
 from depthid.workers.supervisor import HUNG_S, STUCK_S, Supervisor
-from tests.support.servers import PATIENCE_S
+from tests.support.waiting import PATIENCE_S
 
 
 class Worker:
