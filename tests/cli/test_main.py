@@ -18,6 +18,16 @@ def test_every_command_has_help(name):
     result = depthid(name, "--help")
     assert result.status == 0
     assert result.out.startswith(f"Usage: depthid {name}")
+    assert "--" in result.out.replace("--help", "") or "Commands:" in result.out  # itself, not its line in the list
+
+
+def test_the_list_of_commands_is_not_cut_short():
+    listed = " ".join(depthid("--help").out.split())
+    assert all(f"{name} {summary}" in listed for name, (_, summary) in COMMANDS.items())
+
+
+def test_a_command_runs_after_a_double_dash(tmp_path):
+    assert depthid("--", "inspect", tmp_path / "missing.png").status == 2
 
 
 def test_help_imports_nothing_heavy():

@@ -47,7 +47,7 @@ def test_a_still_person_is_kept_only_by_one_and_the_same_track():
 
 def evaluate(*settings):
     options = [word for setting in settings for word in ("--set", setting)]
-    return CliRunner().invoke(build_app(), ["evaluate", "tracking-quick", "--json", *options])
+    return CliRunner().invoke(build_app("evaluate"), ["evaluate", "tracking-quick", "--json", *options])
 
 
 @pytest.mark.parametrize("only", ["six walkers, 5 frames", "fallen, overhead", "seated from the", "moved wheelchair"])

@@ -1,43 +1,43 @@
 """The `depthid` command: its table of subcommands, and what a user's mistake looks like."""
 
-import importlib
 import io
 import os
+import pkgutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from depthid.domain.errors import InputError
 
-# Name to "module:attribute" in this package, in the order of `--help`. The attribute is a function or a `typer.Typer`.
+# In the order of `--help`: each one's "module:attribute" in this package, a function or a `typer.Typer`, and its line.
 COMMANDS = {
-    "demo": "demo:demo",
-    "serve": "serve:serve",
-    "enroll": "enroll:enroll",
-    "identify": "identify:identify",
-    "calibrate": "calibrate:calibrate",
-    "people": "operating.people:people",
-    "samples": "operating.people:samples",
-    "forget": "operating.people:forget",
-    "occupancy": "operating.places:occupancy",
-    "history": "operating.history:history",
-    "correct": "operating.history:correct",
-    "sensors": "operating.places:sensors",
-    "zones": "operating.places:zones",
-    "tokens": "operating.administration:tokens",
-    "audit": "operating.history:audit",
-    "backup": "operating.administration:backup",
-    "restore": "operating.administration:restore",
-    "inspect": "inspect:inspect",
-    "record": "record:record",
-    "doctor": "doctor:doctor",
-    "capture": "serve:capture",
-    "identity": "serve:identity",
-    "api": "serve:api",
-    "train": "train:train",
-    "evaluate": "evaluate:evaluate",
+    "demo": ("demo:demo", "Run the whole service on a simulated room."),
+    "serve": ("serve:serve", "Run the whole service in one process."),
+    "enroll": ("enroll:enroll", "Enrol a person from recordings, or add samples of them."),
+    "identify": ("identify:identify", "Say who is in recordings."),
+    "calibrate": ("calibrate:calibrate", "Set the threshold from this site's own people."),
+    "people": ("operating.people:people", "List people and their last sightings; rename or export one."),
+    "samples": ("operating.people:samples", "List, look at, move and remove samples."),
+    "forget": ("operating.people:forget", "Erase a person's samples, templates and history, everywhere."),
+    "occupancy": ("operating.places:occupancy", "Say who is on the site and in each zone now."),
+    "history": ("operating.history:history", "Show past events, newest first."),
+    "correct": ("operating.history:correct", "Say that a track, live or past, is someone else."),
+    "sensors": ("operating.places:sensors", "List sensors; pause one, mask its view, or remove it."),
+    "zones": ("operating.places:zones", "List zones; draw or remove one."),
+    "tokens": ("operating.administration:tokens", "List access tokens; create or revoke one."),
+    "audit": ("operating.history:audit", "Show who changed or exported what, newest first."),
+    "backup": ("operating.administration:backup", "Copy the database to a new file, even while serving."),
+    "restore": ("operating.administration:restore", "Put a backup back, even while serving."),
+    "inspect": ("inspect:inspect", "Describe a recording, and check every frame of it."),
+    "record": ("record:record", "Save depth losslessly, with its times and intrinsics."),
+    "doctor": ("doctor:doctor", "Check this PC, and say how to mend what is wrong."),
+    "capture": ("serve:capture", "Run the part that follows people in this PC's sensors."),
+    "identity": ("serve:identity", "Run the part that names them."),
+    "api": ("serve:api", "Run the part that serves the API and the dashboard."),
+    "train": ("train:train", "Train a model bundle from a recipe."),
+    "evaluate": ("evaluate:evaluate", "Measure a bundle, or run one of the paper's experiments."),
 }
 
 
@@ -57,17 +57,18 @@ def _root(
     """Tell who is in a room from a Kinect V2's depth alone."""
 
 
-def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+def build_app(chosen: str | None) -> typer.Typer:
+    """Only the `chosen` command is imported. The others are there to be listed."""
     # Plain help and tracebacks: rich costs start-up time, and would show local variables such as tokens.
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_root)
-    for name in names:
-        module, attribute = COMMANDS[name].split(":")
-        command = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+    for name, (place, summary) in COMMANDS.items():
+        if name != chosen:
+            app.command(name, short_help=summary)(lambda: None)
+        elif isinstance(command := pkgutil.resolve_name(f"{__name__}.{place}"), typer.Typer):
+            app.add_typer(command, name=name, short_help=summary)
         else:
-            app.command(name)(command)
+            app.command(name, short_help=summary)(command)
     return app
 
 
@@ -79,9 +80,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot spell every name
     arguments = list(sys.argv[1:] if argv is None else argv)
-    named = [name for name in arguments[:1] if name in COMMANDS]
+    chosen = next((argument for argument in arguments if not argument.startswith("-")), None)
     try:
-        build_app(named or COMMANDS)(arguments, prog_name="depthid")
+        build_app(chosen)(arguments, prog_name="depthid")
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
