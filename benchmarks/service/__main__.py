@@ -126,6 +126,7 @@ def _grow_gallery(site: Site, size: int) -> None:
                 templates /= np.linalg.norm(templates, axis=1, keepdims=True)
                 samples.save_templates(connection, sample_id, site.bundle.id, templates)
     wait_for(lambda: site.identity.metric("depthid_gallery_people") == size, "the gallery to arrive")
+    time.sleep(2)  # the rows are of a steady load; `benchmarks.matching` times the swap
 
 
 def _capture_memory_mb(site: Site, film: Path) -> float:

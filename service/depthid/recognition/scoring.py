@@ -23,20 +23,21 @@ class Scorer:
         self.person_ids = tuple(person.person_id for person in gallery.people)
         threshold = manifest.rule.threshold_for(len(gallery.people)) if gallery.threshold is None else gallery.threshold
         self.rule = msgspec.structs.replace(manifest.rule, threshold=threshold)
-        blocks = [_pooled(person.templates, self.rule.pooling) for person in gallery.people]
-        self._templates = np.concatenate(blocks) if blocks else None
-        self._first_rows = np.cumsum([0, *map(len, blocks[:-1])])
+        blocks = [person.templates for person in gallery.people]
+        counts = np.array([len(block) for block in blocks], np.intp)
+        self._first_rows = np.cumsum(counts) - counts
+        self._templates = None
+        if blocks:
+            # The mean averages out one sample's chance errors; what is left of each keeps its outfit and mounting.
+            templates, share = np.concatenate(blocks), self.rule.pooling
+            means = _unit(np.add.reduceat(templates, self._first_rows))
+            self._templates = _unit((1 - share) * templates + share * means.repeat(counts, axis=0))
 
     def score(self, probes: Floats) -> Floats:
         """(N, E) weighted means of states to (N, P) similarities, in the order of `person_ids`."""
         if self._templates is None:
             return np.empty((len(probes), 0), np.float32)
         return np.maximum.reduceat(_unit(probes) @ self._templates.T, self._first_rows, axis=1)
-
-
-def _pooled(templates: Floats, share: float) -> Floats:
-    """The mean averages out one sample's chance errors; what is left of each keeps its outfit and mounting."""
-    return _unit((1 - share) * templates + share * _unit(templates.sum(axis=0, keepdims=True)))
 
 
 def _unit(rows: Floats) -> Floats:
