@@ -31,6 +31,7 @@ def soak(frames: Annotated[int, typer.Option(min=100, help="A few thousand try t
         film = save_film(Path(name) / "film", scene, scene.fps)
         site = Site(Path(name), stack)
         capture = stack.enter_context(site.film("room", film, "--no-paced"))
+        site.draw_zones("room")
         stack.enter_context(site.clients(1))
         parts = {"capture": capture, "identity": site.identity, "api": site.api, "redis": site.redis}
         # Memory rises and falls with the people in view, so peaks are compared with peaks.

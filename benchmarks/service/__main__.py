@@ -41,7 +41,7 @@ class Load:
     dropped: float  # share of the frames, at capture or on the bus
     people: float  # in each sensor's view
     latencies_s: list[float]
-    events: int  # at each client
+    clients: int
 
 
 def benchmark(
@@ -57,18 +57,22 @@ def benchmark(
         )
         empty = save_film(folder / "empty", (frame for frame, _ in rooms.empty(2).film(FPS)), FPS)
         site = Site(folder, stack)
-        print("sensors  people  enrolled  clients |  cores  capture  identity    api  redis |", end="")
+        print("sensors  people  zones  enrolled  clients |  cores  capture  identity    api  redis |", end="")
         print("   fps  dropped | events  p50 ms  p99 ms")
         with ExitStack() as playing:
             captures = [playing.enter_context(site.film(f"room{number}", busy)) for number in range(sensors)]
             time.sleep(ALL_IN_S)
+            _grow_gallery(site, 10)
+            _print(site, sensors, _measure(site, captures, 1, seconds))
+            for number in range(sensors):
+                site.draw_zones(f"room{number}")
             for enrolled, clients in ((10, 1), (10, 100), (100, 1), (1000, 1)):
                 _grow_gallery(site, enrolled)
-                _print(sensors, enrolled, clients, _measure(site, captures, clients, seconds))
+                _print(site, sensors, _measure(site, captures, clients, seconds))
         wait_for(lambda: not site.identity.metric("depthid_tracks"), "the rooms to be forgotten")
         with site.film("empty", empty) as capture:
             time.sleep(3)  # to learn the room
-            _print(1, 1000, 1, _measure(site, [capture], 1, seconds))
+            _print(site, 1, _measure(site, [capture], 1, seconds))
         print(f"\npeak memory of `depthid capture` with six people: {_capture_memory_mb(site, busy):.0f} MB")
     runs_s = timeit.repeat(lambda: subprocess.run([*DEPTHID, "--help"], capture_output=True, check=True), number=1)
     print(f"`depthid --help`, median of five: {np.median(runs_s):.2f} s")
@@ -99,14 +103,16 @@ def _measure(site: Site, captures: Sequence[Depthid], clients: int, seconds: flo
         dropped=(dropped + lost) / (frames + dropped),
         people=float(np.mean(in_view)),
         latencies_s=latencies_s,
-        events=len(latencies_s) // clients,
+        clients=clients,
     )
 
 
-def _print(sensors: int, enrolled: int, clients: int, load: Load) -> None:
+def _print(site: Site, sensors: int, load: Load) -> None:
+    zones, enrolled = len(site.api.get("/v1/zones")["zones"]), site.identity.metric("depthid_gallery_people")
     capture, identity, api, redis = load.cores.values()
-    row = f"{sensors:7}{load.people:8.1f}{enrolled:10}{clients:9} |{sum(load.cores.values()):7.3f}"
-    row += f"{capture:9.3f}{identity:10.3f}{api:7.3f}{redis:7.3f} |{load.fps:6.1f}{load.dropped:9.2%} |{load.events:7}"
+    row = f"{sensors:7}{load.people:8.1f}{zones:7}{enrolled:10.0f}{load.clients:9} |{sum(load.cores.values()):7.3f}"
+    row += f"{capture:9.3f}{identity:10.3f}{api:7.3f}{redis:7.3f} |{load.fps:6.1f}{load.dropped:9.2%} |"
+    row += f"{len(load.latencies_s) // load.clients:7}"
     latencies_ms = 1000 * np.percentile(load.latencies_s, [50, 99]) if load.latencies_s else ()
     print(row + "".join(f"{each:8.1f}" for each in latencies_ms), flush=True)
 

@@ -43,14 +43,14 @@ class Site:
     def film(self, sensor: str, film: Path, *flags: str) -> Iterator[Depthid]:
         with Depthid(self.folder, "capture", sensor, film, *flags, env=self._env, program=FILM_CAPTURE) as capture:
             wait_for(lambda: self.api.metric("depthid_sensor_up", sensor=sensor), f"{sensor} to be up")
-            self._draw_zones(sensor)
             yield capture
 
     def recording(self, path: Path) -> Depthid:
         """The real `depthid capture`."""
         return Depthid(self.folder, "capture", "--source", path, "--loop", env=self._env)
 
-    def _draw_zones(self, sensor: str) -> None:
+    def draw_zones(self, sensor: str) -> None:
+        """Narrow strips, which people cross all the time."""
         for number in range(-4, 4):
             left, right = number * STRIP_M, (number + 1) * STRIP_M
             polygon = [(left, 0), (right, 0), (right, 6), (left, 6)]
