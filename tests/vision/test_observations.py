@@ -29,12 +29,12 @@ def test_a_poor_view_says_why_and_is_not_embedded(end_m, others, board, flaw, bu
     assert all(flaw in seen.flaws and seen.embedding is None for seen in poor)
 
 
-def test_each_track_is_embedded_at_the_rate_and_they_take_turns(bundle):
+def test_each_track_is_embedded_at_the_rate_and_in_one_batch(bundle):
     watcher = Watcher(bundle, fps=30, rate_hz=5)
     watcher.hold(3, (ADA, -1.0, 3.0), (BO, 0.0, 3.0), (CY, 1.0, 3.0))
     embedded = [[o.track for o in s.observations if o.embedding is not None] for s in watcher.sightings[30:]]
     assert Counter(track for tracks in embedded for track in tracks) == {1: 10, 2: 10, 3: 10}
-    assert max(map(len, embedded)) == 1
+    assert set(map(len, embedded)) == {0, 3}
 
 
 def test_a_patch_comes_only_on_request_and_holds_the_person_alone():

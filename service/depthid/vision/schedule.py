@@ -1,24 +1,31 @@
-"""Spreads the embedding of tracks over frames, so that each gets the bundle's rate and no frame gets them all."""
+"""Gives each track the bundle's rate of embeddings, in small batches that are spread over the frames."""
 
 import math
 from collections.abc import Collection
+
+BATCH = 3  # on a CPU, an image costs about a quarter less in such a batch than alone; larger ones add latency
 
 
 class Schedule:
     def __init__(self, rate_hz: float) -> None:
         self._period_s = 1 / rate_hz
         self._due_s: dict[int, float] = {}
-        self._now_s = -math.inf
+        self._frame_s = self._turn_s = -math.inf
 
     def take_due(self, alive: Collection[int], usable: Collection[int], now_s: float) -> list[int]:
         """Those of the usable tracks whose turn has come, the longest overdue first."""
-        elapsed_s, self._now_s = now_s - self._now_s, now_s
+        step_s, self._frame_s = now_s - self._frame_s, now_s
+        elapsed_s = now_s - self._turn_s
+        # Turns are saved up for as long as the next frame is still in time for them.
+        if len(usable) > 1 and 0 < elapsed_s < self._period_s * min(1, BATCH / len(usable)) - 0.75 * step_s:
+            return []
+        self._turn_s = now_s
         self._due_s = {track: self._due_s.get(track, -math.inf) for track in alive}
         # Frames come at uneven times, so a turn goes to the nearest frame, not the next.
         horizon_s = now_s + min(elapsed_s, self._period_s) / 2
         due = sorted((track for track in usable if self._due_s[track] <= horizon_s), key=self._due_s.__getitem__)
         if 0 < elapsed_s < self._period_s:
-            due = due[: math.ceil(len(usable) * elapsed_s / self._period_s)]
+            due = due[: round(len(usable) * elapsed_s / self._period_s) + 1]
         for track in due:
             is_on_time = now_s - self._due_s[track] < elapsed_s / 2
             self._due_s[track] = (self._due_s[track] if is_on_time else now_s) + self._period_s

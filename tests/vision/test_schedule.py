@@ -1,0 +1,31 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from depthid.vision.schedule import Schedule
+
+RATE_HZ, SECONDS = 7.5, 20
+
+
+def batches(people, fps, jitter_s=0.0):
+    schedule, tracks, rng = Schedule(RATE_HZ), range(people), np.random.default_rng(0)
+    times_s = np.arange(SECONDS * fps) / fps + rng.uniform(0, jitter_s, SECONDS * fps)
+    return [schedule.take_due(tracks, tracks, now_s) for now_s in times_s]
+
+
+@pytest.mark.parametrize("people", [1, 2, 6, 7, 12, 16])
+@pytest.mark.parametrize("fps", [4, 10, 12, 15, 20, 30, 60])
+@pytest.mark.parametrize("jitter_s", [0, 0.004])
+def test_everyone_gets_the_rate(people, fps, jitter_s):
+    turns = Counter(track for batch in batches(people, fps, jitter_s) for track in batch)
+    assert [turns[track] / SECONDS for track in range(people)] == pytest.approx([min(fps, RATE_HZ)] * people, rel=0.1)
+
+
+@pytest.mark.parametrize("people", [12, 16])
+def test_a_crowd_is_spread_over_several_frames(people):
+    assert max(map(len, batches(people, 30)[30:])) <= people / 4 + 1
+
+
+def test_a_few_people_share_batches():
+    assert sum(map(bool, batches(6, 30))) <= 30 * SECONDS / 2 + 1
