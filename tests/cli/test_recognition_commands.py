@@ -111,6 +111,14 @@ def test_a_recording_of_nobody_is_skipped_unless_it_is_the_only_one(depthid, fil
     assert "empty.npz: nobody was found" in depthid("enroll", "bo", files.empty, files.bo).err
 
 
+@pytest.mark.parametrize("flags", [[], ["--summary"]])
+def test_finding_nobody_suggests_the_flag_for_a_removed_background(depthid, files, data, capsys, flags):
+    with pytest.raises(SystemExit):
+        main(["identify", *map(str, [files.empty, "--data", data, "--model", files.model, *flags])])
+    assert capsys.readouterr().out.endswith("add --segmented\n")
+    assert depthid("identify", files.empty, *flags).out.endswith("nobody was found\n")
+
+
 def test_an_empty_gallery_is_no_error_and_nothing_is_created(depthid, files, data):
     [track] = lines(depthid("identify", files.ada, files.empty, "--summary", "--json"))
     assert (track["person"], track["score"], track["scores"]) == (None, None, {})

@@ -43,7 +43,7 @@ def identify(
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
     from depthid.enrolment.gallery import load_named_gallery
-    from depthid.offline.collecting import observer_options
+    from depthid.offline.collecting import nobody_found, observer_options
     from depthid.offline.replay import Replay
     from depthid.offline.video import Video
     from depthid.sources.recording import open_recording
@@ -54,14 +54,17 @@ def identify(
     if not gallery.people and not as_json:
         typer.echo(f"Nobody is enrolled in {settings.data}, so everyone will be unknown.", err=True)
 
+    observing = observer_options(options)
+    nobody = nobody_found(observing)
+
     def report(given: str, video: Video | None) -> Iterator[str]:
-        replay = Replay(bundle, gallery, names, observer_options(options), summary)
+        replay = Replay(bundle, gallery, names, observing, summary)
         # Lines that stream to the terminal show progress themselves, and a bar would break them up.
         results = _play(open_recording(given, options), replay, video, watched=summary or not sys.stdout.isatty())
         if not summary:
-            return _json_lines(given, results) if as_json else _changes(given, results)
+            return _json_lines(given, results) if as_json else _changes(given, results, nobody)
         deque(results, maxlen=0)
-        return _json_lines(given, replay.summaries()) if as_json else _table(given, replay.summaries())
+        return _json_lines(given, replay.summaries()) if as_json else _table(given, replay.summaries(), nobody)
 
     failed = False
     with closing(Video(video_path)) if video_path else nullcontext() as video:
@@ -98,7 +101,7 @@ def _json_lines(given: str, results: Iterable["FrameResult | TrackSummary"]) -> 
         yield json.dumps(fields)
 
 
-def _changes(given: str, results: Iterable["FrameResult"]) -> Iterator[str]:
+def _changes(given: str, results: Iterable["FrameResult"], nobody: str) -> Iterator[str]:
     """A line whenever a track comes into view, is judged differently, or goes."""
     yield typer.format_filename(given)
     before: dict[int, TrackResult] = {}
@@ -113,10 +116,10 @@ def _changes(given: str, results: Iterable["FrameResult"]) -> Iterator[str]:
                 yield f"  frame {result.frame:<6} track {number:<4} {_verdict(new) if new else 'out of view'}"
         before, anyone = now, anyone or bool(now)
     if not anyone:
-        yield "  nobody was found"
+        yield f"  {nobody}"
 
 
-def _table(given: str, summaries: list["TrackSummary"]) -> Iterator[str]:
+def _table(given: str, summaries: list["TrackSummary"], nobody: str) -> Iterator[str]:
     yield typer.format_filename(given)
     for track in summaries:
         frames = f"{track.first_frame}-{track.last_frame}"
@@ -125,7 +128,7 @@ def _table(given: str, summaries: list["TrackSummary"]) -> Iterator[str]:
         nearest = next((f"; {label}: {name} ({score:.2f})" for score, name in ranked if name != track.person), "")
         yield f"  track {track.track:<4} frames {frames:<12} {_verdict(track)}{nearest}"
     if not summaries:
-        yield "  nobody was found"
+        yield f"  {nobody}"
 
 
 def _verdict(track: "TrackResult | TrackSummary") -> str:

@@ -122,6 +122,10 @@ def _why_unusable(seen: list[_Track], options: ObserverOptions) -> str:
         return f"no view is good enough to enrol: the person is {FLAW_ADVICE[flaws.most_common(1)[0][0]]}"
     if seen:
         return "the person is in view too briefly to enrol"
+    return nobody_found(options)
+
+
+def nobody_found(options: ObserverOptions) -> str:
     return "nobody was found" + ("" if options.segmented else "; if the background is already zero, add --segmented")
 
 
