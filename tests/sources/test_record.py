@@ -26,6 +26,11 @@ def test_a_configured_sensor_is_recorded_with_its_times_and_camera(freenect, tmp
     assert freenect.calls[0] == "open 2 opencl"
 
 
+@pytest.mark.parametrize(("name", "status"), [("kinect", 0), ("hall", 2)])
+def test_without_a_configuration_the_one_sensor_is_called_kinect(freenect, tmp_path, name, status):
+    assert depthid("record", tmp_path / "a.depthid", "--sensor", name, "--seconds", 0.1).status == status
+
+
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
 def test_a_recording_survives_its_recorder_and_the_driver_does_not(freenect, tmp_path, number, status):
     out = tmp_path / "a.depthid"

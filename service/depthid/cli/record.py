@@ -75,12 +75,13 @@ def _stop_on_signal(stop: threading.Event) -> Generator[None]:
 def _kinect_options(config: Path | None, name: str | None, serial: str | None) -> KinectOptions:
     from depthid.cli.logs import configure_logs
     from depthid.config import SensorSettings, load_settings
+    from depthid.sources.live import KINECT
 
     settings = load_settings(config)
     configure_logs(settings.log)
-    sensors = settings.sensors
+    sensors = settings.sensors or {KINECT: SensorSettings()}
     if name is not None and name not in sensors:
-        raise InputError(f"no sensor named {name!r} is configured; there are: {', '.join(sensors) or 'none'}")
+        raise InputError(f"no sensor named {name!r} is configured; there are: {', '.join(sensors)}")
     if name is None and len(sensors) == 1:
         (name,) = sensors
     sensor = sensors[name] if name else SensorSettings()
