@@ -44,6 +44,19 @@ def test_commands_say_what_the_api_says(service):
     assert "no service is running" in service.command("occupancy").err
 
 
+def test_after_a_restart_a_silent_sensor_is_no_empty_room(serve):
+    service = serve()
+    service.show()
+    service.engine.registrar.step()
+    service.recorded("sensor.up")
+    service = serve()
+    service.recorded("gap")
+    assert lines(service.command("occupancy", "--json"))[0]["count"] is None
+    assert lines(service.command("sensors", "--json"))[0]["status"] == "starting"
+    service.show()
+    wait_for(lambda: lines(service.command("occupancy", "--json"))[0]["count"] == 0, "the sensor to count again")
+
+
 def test_commands_change_things_and_write_files(service, tmp_path, capfdbinary):
     service.enrol("Zoë"), service.enrol("Bo", BO)
     service.show()

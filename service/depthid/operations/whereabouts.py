@@ -66,7 +66,8 @@ def recorded_whereabouts(database: Database) -> Whereabouts:
     presence.resume(standing, 0)
     for event in standing:
         if event.sensor and event.type in _STATUSES:
-            presence.sensors[event.sensor].health = SensorHealth(_STATUSES[event.type] if is_serving else Status.DOWN)
+            status = Status.STARTING if event.reason == Status.STARTING else _STATUSES[event.type]
+            presence.sensors[event.sensor].health = SensorHealth(status if is_serving else Status.DOWN)
     return survey(presence, names, 0)
 
 

@@ -90,7 +90,9 @@ class Sensor:
     def standing(self) -> list[Event]:
         events = [event for track in self.tracks.values() for event in track.standing()]
         if self._announced in _EVENT_TYPES:
-            events.append(Event(_EVENT_TYPES[self._announced], self._heard_s, self.name))
+            # After a restart, what was announced has yet to be confirmed.
+            doubt = Status.STARTING if self.health.status is Status.STARTING else None
+            events.append(Event(_EVENT_TYPES[self._announced], self._heard_s, self.name, reason=doubt))
         return events
 
     def resume(self, event: Event, now_s: float) -> None:

@@ -86,7 +86,11 @@ class Live:
         now_s = time.monotonic()
         with self._lock:
             self.last_track = max([self.last_track, *(identity.track for identity in snapshot.identities)])
+            sensor = self._presence.expect(snapshot.sensor, now_s)
+            status = sensor.health.status
             self._add(self._presence.update(snapshot, now_s - age_s, now_s))
+            if sensor.health.status is not status:  # coming back after a restart makes no event
+                self._note_change()
 
     def tick(self, why_silent: str) -> None:
         with self._lock:
