@@ -16,7 +16,7 @@ export function matchGauge(threshold) {
   return {
     element: gauge("Match", help, value, bar),
     show(score) {
-      setText(value, score?.toFixed(2) ?? "–");
+      setText(value, score?.toFixed(2).replace("-0.00", "0.00") ?? "–");
       bar.style.setProperty("--share", score ?? 0);
     },
   };
