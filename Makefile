@@ -7,12 +7,12 @@ TORCH ?= torch==2.13.0
 TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium
 export PATH := $(PATH):/usr/sbin
 
-.PHONY: demo test lint wheel test-programs
+.PHONY: demo test lint wheel test-programs test-caches
 
 demo: $(VENV)/.runtime  ## The whole service on a simulated scene
 	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
 
-test: $(VENV)/.dev test-programs  ## Every test; pass pytest options in ARGS
+test: test-programs test-caches  ## Every test; pass pytest options in ARGS
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.dev
@@ -37,6 +37,17 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --no-compile '$(TORCH)'
 	$(BIN)/pip install --quiet --no-compile --editable '.[mqtt,train,dev]'
 	touch $@ $(VENV)/.runtime
+
+# Otherwise each worker would compile the kernels and build the body model for itself.
+test-caches: $(VENV)/.kernels $(VENV)/.bodies
+
+$(VENV)/.kernels: $(VENV)/.dev
+	$(BIN)/depthid identify service/depthid/assets/demo/ada.depthid --data $(VENV)/no-gallery --summary
+	touch $@
+
+$(VENV)/.bodies: $(VENV)/.dev
+	$(BIN)/python -c 'from depthid_train.simulator.anny_loading import load_anny; load_anny()'
+	touch $@
 
 test-programs:
 	@missing=$$(for program in $(TEST_PROGRAMS); do command -v $$program >/dev/null || echo $$program; done | xargs); \

@@ -14,7 +14,7 @@ from depthid.bus.local import LocalBus
 from depthid.cli.http_server import serving_api
 from depthid.config import Settings
 from depthid.domain.identity import Identity, State
-from depthid.domain.messages import SensorHealth, Snapshot, Status
+from depthid.domain.messages import Control, SensorHealth, Snapshot, Status
 from depthid.enrolment import enrol
 from depthid.metrics import Metrics
 from depthid.recognition.sample import Sample
@@ -98,6 +98,10 @@ class Service:
 
     def retained(self, kind):
         return next(iter(self.bus.subscribe(kind).read(0)), None)
+
+    def control(self, sensor="hall"):
+        """What the workers are told about it, once they are told anything."""
+        return wait_for(lambda: (control := self.retained(Control)) and control.sensors.get(sensor))
 
     @contextmanager
     def socket(self, path="/v1/events", headers=AUTHORISED, **options):

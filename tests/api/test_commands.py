@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from depthid.cli import main
-from depthid.domain.messages import Control, GalleryUpdate
+from depthid.domain.messages import GalleryUpdate
 from tests.api.service import bearer, seen
 from tests.sources.samples import depthid
 from tests.support.figures import BO
@@ -73,7 +73,7 @@ def test_commands_change_things_and_write_files(service, tmp_path, capfdbinary):
         assert service.command(*command).status == 0, command
     assert zipfile.is_zipfile(tmp_path / "zoe.zip")
     assert [each["samples"] for each in service.get("/v1/people")["people"]] == [1, 0]
-    wait_for(lambda: service.retained(Control).sensors["hall"].ignore)
+    wait_for(lambda: service.control().ignore)
     service.recorded("sensor.up")
     capfdbinary.readouterr()
     with pytest.raises(SystemExit):
@@ -125,6 +125,7 @@ def test_backup_and_restore_while_serving(service, tmp_path):
             pass
     assert gap["id"] > last_id
     assert service.recorded("person.arrived")["person"] == "Ada"
+    wait_for(lambda: service.retained(GalleryUpdate))
     wait_for(lambda: [each.person_id for each in service.retained(GalleryUpdate).gallery.people] == [ada])
     assert service.http.get("/v1/people", headers=bearer(reader)).status_code == 401
     assert service.get("/v1/sensors/hall")["paused"]

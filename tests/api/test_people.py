@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from depthid.domain.events import Event, EventType
-from depthid.domain.messages import Control, GalleryUpdate, TrackPatch
+from depthid.domain.messages import GalleryUpdate, TrackPatch
 from depthid.store.events import append_events
 from tests.api.service import HOSTILE_NAMES, SQUARE, seen
 from tests.support.figures import ADA, BO, draw, patches_of, save_recording, stand, walk
@@ -63,7 +63,7 @@ def test_a_bad_upload_names_the_file_and_adds_nobody(serve):
 
 def test_a_live_track_is_enrolled_with_a_guide_and_may_carry_on_as_another(service):
     def collect(track, script):
-        wait_for(lambda: track in service.retained(Control).sensors["hall"].patches_until_s)
+        wait_for(lambda: track in service.control().patches_until_s)
         before, patches = service.get(path)["frames"], patches_of(script)
         for patch in patches:
             service.bus.publish(TrackPatch("hall", track, patch))
@@ -73,7 +73,7 @@ def test_a_live_track_is_enrolled_with_a_guide_and_may_carry_on_as_another(servi
     assert service.http.post("/v1/enrolments", json={"sensor": "hall", "track": 2}).status_code == 404
     path = "/v1/enrolments/" + service.post("/v1/enrolments", sensor="hall", track=1)["enrolment_id"]
     assert service.http.post(f"{path}/finish", json={"name": "Bo"}).status_code == 409
-    wait_for(lambda: "hall" in service.retained(Control).sensors)
+    service.control()
     collect(1, walk(BO, (0, 4), (0, 2.5), 1.5))
     service.show(seen(2))
     progress = service.get(path)
@@ -88,7 +88,7 @@ def test_a_live_track_is_enrolled_with_a_guide_and_may_carry_on_as_another(servi
         "hall"
     ] * 2
     assert service.http.get(path).status_code == 404
-    wait_for(lambda: not service.retained(Control).sensors["hall"].patches_until_s)
+    wait_for(lambda: not service.control().patches_until_s)
 
 
 def test_samples_can_be_seen_moved_and_removed(service):
@@ -142,7 +142,7 @@ def test_a_correction_holds_against_the_recogniser_and_marks_history(service):
     assert [(each["person"], each["corrected"]) for each in service.get("/v1/identities")["identities"]] == [
         ("Bo", True)
     ]
-    wait_for(lambda: service.retained(Control).sensors["hall"].not_person == {1: (ada,)})
+    wait_for(lambda: service.control().not_person == {1: (ada,)})
     service.show()
     service.recorded("track.ended")
     assert [(each["person"], each["mistaken"]) for each in service.history("person.identified")] == [

@@ -8,10 +8,6 @@ from tests.api.service import SQUARE, seen
 from tests.support.waiting import wait_for
 
 
-def control_of(service, sensor="hall"):
-    return wait_for(lambda: (control := service.retained(Control)) and control.sensors.get(sensor))
-
-
 def test_zones_count_people_and_a_named_person_counts_once_across_sensors(service):
     ada = service.enrol("Ada")
     service.show()
@@ -56,11 +52,11 @@ def test_a_pause_is_audited_and_outlasts_a_restart(serve):
     assert service.http.patch("/v1/sensors/hall", json={"paused": True, "ignored": ignored}).json()["paused"]
     assert {each["action"] for each in service.get("/v1/audit")["entries"]} == {"sensor.pause", "sensor.ignore"}
     service = serve()
-    assert (control_of(service).paused, control_of(service).ignore) == (True, (((0, 0), (0.5, 0), (0, 0.5)),))
+    assert (service.control().paused, service.control().ignore) == (True, (((0, 0), (0.5, 0), (0, 0.5)),))
     service.show(status=Status.PAUSED)
     assert service.get("/v1/occupancy")["count"] is None
     assert service.command("sensors", "resume", "hall").status == 0
-    wait_for(lambda: not control_of(service).paused)
+    wait_for(lambda: not service.control().paused)
 
 
 def test_a_knock_marks_zones_for_review_once(service):
