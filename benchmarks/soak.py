@@ -18,7 +18,7 @@ import typer
 from benchmarks.service.film import save_film
 from benchmarks.service.site import Site
 from depthid.cli.demo import demo_scene
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
 from tests.support.servers import Server
 
 WARM_UP_SHARE = 0.2  # in which the capped streams and SQLite's cache fill

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import depthid
-from depthid.sources.formats.native import RecordingWriter
+from depthid.sources.recordings.native import RecordingWriter
 from tests.support.figures import ADA, STRANGER, frames_of, nobody, save_recording, stand, walk
 from tests.support.stand_in import make_stand_in
 

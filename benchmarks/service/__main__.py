@@ -19,7 +19,7 @@ import typer
 
 from benchmarks.service.film import load_film, save_film
 from benchmarks.service.site import Site, cpu_s
-from depthid.sources.formats.native import RecordingWriter
+from depthid.sources.recordings.native import RecordingWriter
 from depthid.store import people, samples
 from depthid.store.database import Database
 from depthid_train.simulator.bodies import BodyModel

@@ -24,7 +24,7 @@ from depthid.cli.demo import enrol_demo_people
 from depthid.domain.frame import Frame
 from depthid.domain.identity import Gallery
 from depthid.domain.observation import Patch
-from depthid.enrolment.gallery import load_named_gallery
+from depthid.people.gallery import load_named_gallery
 from depthid_train.evaluation.report import Report
 from depthid_train.simulator.bodies import BodyModel
 from depthid_train.simulator.scenarios import Scenarios

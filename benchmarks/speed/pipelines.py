@@ -14,14 +14,14 @@ import cv2
 import numpy as np
 import torch
 
+from depthid.bundle.embedder import embed_patches
+from depthid.bundle.encoding import encode
 from depthid.bundle.model import Bundle
 from depthid.bundle.runtime import open_session
 from depthid.domain.frame import Frame
 from depthid.domain.identity import Gallery
 from depthid.domain.observation import Patch
 from depthid.recognition.identifier import Identifier
-from depthid.vision.embedder import embed_patches
-from depthid.vision.encoding import encode
 from depthid.vision.observer import Observer, ObserverOptions
 from depthid_train.networks.paper_cnn import PaperCnn
 from depthid_train.networks.sequence import SequenceHead

@@ -7,14 +7,14 @@ from pathlib import Path
 from depthid.bundle.model import Bundle
 from depthid.bundle.runtime import Provider
 from depthid.domain.geometry import Floor, Intrinsics
-from depthid.enrolment.enrolling import Enrolment
-from depthid.enrolment.gallery import load_named_gallery
-from depthid.enrolment.recordings import enrol_recordings
-from depthid.offline.collecting import observer_options
-from depthid.offline.replay import Replay
-from depthid.offline.results import FrameResult, TrackSummary
-from depthid.sources import recording as source
-from depthid.sources.recording import Recording, RecordingOptions
+from depthid.people.enrolment.enrolling import Enrolment
+from depthid.people.enrolment.recordings import enrol_recordings
+from depthid.people.gallery import load_named_gallery
+from depthid.pipeline.identifying import Identification
+from depthid.pipeline.results import FrameResult, TrackSummary
+from depthid.pipeline.stages import observer_options
+from depthid.sources.recordings import recording as source
+from depthid.sources.recordings.recording import Recording, RecordingOptions
 
 AnyPath = str | PathLike[str]
 
@@ -58,19 +58,19 @@ class Recogniser:
     def identify(self, recording: Recording | AnyPath) -> Iterator[FrameResult]:
         """Who is in each frame, as the service would have said at that moment."""
         recording = _opened(recording)
-        return map(self._replay(recording, summarise=False).step, recording)
+        return map(self._identification(recording, summarise=False).step, recording)
 
     def summarise(self, recording: Recording | AnyPath) -> list[TrackSummary]:
         """Who each track was, as the service would have said at its end."""
         recording = _opened(recording)
-        replay = self._replay(recording, summarise=True)
+        identification = self._identification(recording, summarise=True)
         for frame in recording:
-            replay.step(frame)
-        return replay.summaries()
+            identification.step(frame)
+        return identification.summaries()
 
-    def _replay(self, recording: Recording, summarise: bool) -> Replay:
+    def _identification(self, recording: Recording, summarise: bool) -> Identification:
         gallery, names = load_named_gallery(self._data, self._bundle)
-        return Replay(self._bundle, gallery, names, observer_options(recording.options), summarise)
+        return Identification(self._bundle, gallery, names, observer_options(recording.options), summarise)
 
 
 def _opened(recording: Recording | AnyPath) -> Recording:

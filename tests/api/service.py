@@ -9,14 +9,16 @@ import httpx
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from depthid.api import now
 from depthid.api.app import create_app
 from depthid.bus.local import LocalBus
 from depthid.cli.http_server import serving_api
+from depthid.cli.wiring import open_hub
 from depthid.config import Settings
 from depthid.domain.identity import Identity, State
 from depthid.domain.messages import Control, SensorHealth, Snapshot, Status
-from depthid.enrolment import enrol
 from depthid.metrics import Metrics
+from depthid.people.enrolment.enrolling import enrol
 from depthid.recognition.sample import Sample
 from tests.sources.samples import depthid
 from tests.support.figures import ADA, patches_of, stand
@@ -45,9 +47,9 @@ class Service:
         self._frames = 0
 
     def start(self):
-        self.app = create_app(self.settings, self.bus, self.bundle, metrics=Metrics())
-        self.engine = self.app.state.engine
-        self.database = self.engine.database
+        self.app = create_app(open_hub(self.settings, self.bus, self.bundle, Metrics()))
+        self.hub = self.app.state.hub
+        self.database = self.hub.database
         listener = self._stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port = listener.getsockname()[1]
@@ -76,7 +78,7 @@ class Service:
     def enrol(self, name, figure=ADA):
         samples = [Sample(patches_of(stand(figure, 0.4)))]
         person_id = enrol(self.database, self.bundle, name, samples).person.person_id
-        self.engine.notice()
+        self.hub.notice()
         return person_id
 
     def token(self, role):
@@ -86,7 +88,7 @@ class Service:
         """Report one frame, and wait until the API has taken it in."""
         self._frames = fps = self._frames + 1  # the rate only tells this frame from the last
         self.bus.publish(Snapshot(sensor, self.bus.now_s(), SensorHealth(status, fps=fps, **health), identities))
-        wait_for(lambda: (view := self.engine.live.sensor_view(sensor)) and view.sensor.fps == fps, "the frame")
+        wait_for(lambda: (view := now.sensor_view(self.hub.live, sensor)) and view.sensor.fps == fps, "the frame")
 
     def history(self, *types, **filters):
         """Oldest first."""

@@ -181,6 +181,6 @@ def test_tls(serve, tmp_path):
 
 
 def test_a_data_folder_has_one_service(service, monkeypatch):
-    monkeypatch.setattr("depthid.api.engine.engine.CLAIM_PATIENCE_S", 0)
+    monkeypatch.setattr("depthid.workers.hub.hub.CLAIM_PATIENCE_S", 0)
     with pytest.raises(InputError, match="another depthid service"):
         Service(service.data, service.bundle).start()

@@ -23,7 +23,7 @@ def lines(result):
 def test_commands_say_what_the_api_says(service):
     ada = service.enrol("Ada")
     service.show()
-    service.engine.registrar.step()
+    service.hub.registrar.step()
     assert service.command("zones", "draw", "Door", "--sensor", "hall", "--corners", " -1,2 1, 2; 1,4 -1,4").status == 0
     wait_for(lambda: service.get("/v1/occupancy")["zones"])
     service.show(seen(1, ada), seen(2, at=(3.0, 3.0)))
@@ -47,7 +47,7 @@ def test_commands_say_what_the_api_says(service):
 def test_after_a_restart_a_silent_sensor_is_no_empty_room(serve):
     service = serve()
     service.show()
-    service.engine.registrar.step()
+    service.hub.registrar.step()
     service.recorded("sensor.up")
     service = serve()
     service.recorded("gap")
@@ -60,7 +60,7 @@ def test_after_a_restart_a_silent_sensor_is_no_empty_room(serve):
 def test_commands_change_things_and_write_files(service, tmp_path, capfdbinary):
     service.enrol("Zoë"), service.enrol("Bo", BO)
     service.show()
-    service.engine.registrar.step()
+    service.hub.registrar.step()
     token = depthid("tokens", "--data", service.data, "create", "wall").out.strip()
     assert service.http.get("/session", headers=bearer(token)).json()["role"] == "read"
     for command in (

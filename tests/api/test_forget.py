@@ -10,8 +10,8 @@ import pytest
 from depthid.bundle.manifest import write_manifest
 from depthid.config import Settings
 from depthid.domain.messages import GalleryUpdate, TrackPatch, WorkerStatus
-from depthid.enrolment import enrol
-from depthid.operations import erasure, forgetting
+from depthid.people.enrolment.enrolling import enrol
+from depthid.people.erasure import erasing, unserved
 from depthid.recognition.sample import Sample
 from depthid.store import erasures, people
 from depthid.store.database import Database
@@ -30,7 +30,7 @@ NAME, OTHER = "Zoë O'Neil", "Bartholomew"
 
 @pytest.fixture(autouse=True)
 def _brief_roll_call(monkeypatch):
-    monkeypatch.setattr(erasure, "ROLL_CALL_S", 0.3)
+    monkeypatch.setattr(erasing, "ROLL_CALL_S", 0.3)
 
 
 def traces_of(data, name):
@@ -119,7 +119,7 @@ def test_history_goes_with_the_person_and_only_theirs(service):
 
 
 def test_it_waits_for_a_worker_that_holds_the_old_gallery(service, monkeypatch):
-    monkeypatch.setattr(erasure, "GONE_S", 600)
+    monkeypatch.setattr(erasing, "GONE_S", 600)
     zoe = service.enrol(NAME)
     wait_for(lambda: (update := service.retained(GalleryUpdate)) and update.gallery.people)
     service.bus.publish(WorkerStatus("slow", service.bundle.id, service.retained(GalleryUpdate).revision))
@@ -140,7 +140,7 @@ def test_the_next_start_finishes_an_erasure(serve):
     service.stop()
     with Database(service.data) as database:  # while it is open, the WAL stays as a kill would leave it
         people_before = on_disk(service.data)
-        erasure.begin(database, "(local)", zoe)
+        erasing.begin(database, "(local)", zoe)
         assert found(traces, on_disk(service.data)) == found(traces, people_before) == [True] * 4
         serve()
         wait_for(lambda: not unfinished(service.data))
@@ -159,7 +159,7 @@ def test_a_restore_erases_those_whom_the_backup_lacks(service, tmp_path):
 def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_path):
     monkeypatch.setattr("depthid.store.database.BUSY_TIMEOUT_S", 0.2)
     monkeypatch.setattr(erasures, "CHECKPOINT_PATIENCE_S", 0)
-    monkeypatch.setattr(erasure, "OBSTACLE_PATIENCE_S", 0)
+    monkeypatch.setattr(erasing, "OBSTACLE_PATIENCE_S", 0)
     redis = Redis(tmp_path, password="secret")
     service = serve(redis={"url": redis.url.replace("//", "//:secret@")})
     service.enrol(NAME)
@@ -180,7 +180,7 @@ def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_pa
 def test_the_redis_that_is_noted_keeps_its_database_number_and_loses_its_password(tmp_path):
     settings = Settings.model_validate({"redis": {"url": "redis://main-pc?password=secret&db=2"}})
     with Database(tmp_path) as database:
-        forgetting.note_destinations(database, settings)
+        unserved.note_destinations(database, settings)
         with database.read() as connection:
             assert read_mark(connection, "redis_url") == "redis://main-pc?db=2"
 

@@ -6,7 +6,7 @@ import jinja2
 import pytest
 
 from depthid.domain.messages import Status
-from depthid.operations import erasure
+from depthid.people.erasure import erasing
 from depthid.store import people
 from depthid.store.database import Database
 from tests.api.service import HOSTILE_NAMES, SQUARE, seen
@@ -82,7 +82,7 @@ def test_what_an_earlier_run_left_is_swept_away_and_an_empty_broker_is_filled_ag
 
 def test_an_erasure_is_not_called_done_until_the_broker_is_back(serve, broker, monkeypatch):
     monkeypatch.setattr("depthid.mqtt.broker.PATIENCE_S", 0.5)
-    monkeypatch.setattr(erasure, "OBSTACLE_PATIENCE_S", 0)
+    monkeypatch.setattr(erasing, "OBSTACLE_PATIENCE_S", 0)
     service = serve(mqtt=at(broker))
     ada = service.enrol("Ada Lovelace")
     service.show(seen(1, ada))

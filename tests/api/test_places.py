@@ -67,7 +67,7 @@ def test_a_knock_marks_zones_for_review_once(service):
     assert service.get("/v1/zones")["zones"][0]["needs_review"]
     service.http.patch("/v1/sensors/hall", json={"needs_review": False}).raise_for_status()
     service.show(knocked_at_s=5.0)
-    service.engine.registrar.step()
+    service.hub.registrar.step()
     assert not service.get("/v1/sensors/hall")["needs_review"]
 
 
@@ -85,7 +85,7 @@ def test_without_redis_a_sensor_of_an_earlier_run_is_not_waited_for(serve):
     service = serve()
     service.show(seen(1), sensor="old")
     service.recorded("person.unknown")
-    service.engine.registrar.step()
+    service.hub.registrar.step()
     service = serve(sensors={"hall": {}})
     service.show()
     assert service.get("/v1/occupancy")["count"] == 0

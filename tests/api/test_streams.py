@@ -3,10 +3,10 @@ import socket
 import time
 from contextlib import ExitStack
 
-from depthid.api.engine import fanout
-from depthid.api.engine.live import gap
+from depthid.api import fanout
 from depthid.domain.messages import Control, Preview, SensorHealth, Snapshot, Status
 from depthid.store import events
+from depthid.workers.hub.live import gap
 from tests.api.service import AT_ONCE, seen
 from tests.support.processes import TOKEN
 from tests.support.waiting import wait_for
@@ -82,11 +82,11 @@ def test_a_client_that_stops_reading_is_cut_off_while_others_miss_nothing(servic
         slow = stack.enter_context(service.socket(sock=narrow, max_queue=1))
         quick = stack.enter_context(service.socket())
         quick.next()
-        wait_for(lambda: len(service.engine.streams.events) == 2)
+        wait_for(lambda: len(service.app.state.streams.events) == 2)
         for number in range(1, 500):
-            service.engine.live.announce(gap("x" * 100_000, None))
+            service.hub.live.announce(gap("x" * 100_000, None))
             assert quick.next()["id"] == number
-            if len(service.engine.streams.events) == 1:
+            if len(service.app.state.streams.events) == 1:
                 break
         assert slow.close_code() == 4408
 

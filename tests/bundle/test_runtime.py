@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from depthid.bundle import runtime
+from depthid.bundle.embedder import embed_patches
 from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
-from depthid.vision.embedder import embed_patches
 from tests.support.figures import ADA, patches_of, stand
 
 without_gpu = pytest.mark.skipif(runtime.has_nvidia_driver(), reason="needs a machine without an NVIDIA driver")

@@ -23,7 +23,9 @@ def test_every_command_has_help(name):
 
 def test_the_list_of_commands_is_not_cut_short():
     listed = " ".join(depthid("--help").out.split())
-    assert all(f"{name} {summary}" in listed for name, (_, summary) in COMMANDS.items())
+    for name in COMMANDS:
+        summary = " ".join(depthid(name, "--help").out.split("\n\n")[1].split())
+        assert f"{name} {summary.split('. ')[0].rstrip('.')}." in listed
 
 
 def test_a_command_runs_after_a_double_dash(tmp_path):

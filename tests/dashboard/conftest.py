@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from depthid.enrolment import enrol
+from depthid.people.enrolment.enrolling import enrol
 from depthid.recognition.sample import Sample
 from depthid.store.database import Database
 from tests.dashboard.steps import PREFIX, ROOT, address_of

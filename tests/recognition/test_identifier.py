@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from depthid.bundle.embedder import embed_patches
 from depthid.domain.errors import InputError
 from depthid.domain.identity import EnrolledPerson, Gallery, State
 from depthid.domain.observation import Flaw
 from depthid.recognition.sample import embed_sample
-from depthid.vision.embedder import embed_patches
 from tests.recognition.views import Room
 from tests.support.figures import ADA, BO, patches_of, stand
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import torch
 
+from depthid.bundle.encoding import MM_PER_PIXEL, encode
 from depthid.domain.geometry import KINECT_V2, Floor
-from depthid.vision.encoding import MM_PER_PIXEL, encode
 from depthid_train.simulator import poses
 from depthid_train.simulator.anny_loading import read_blend_shape
 from depthid_train.simulator.bodies import BodyModel

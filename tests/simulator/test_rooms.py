@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from depthid.bundle.runtime import open_session
-from depthid.vision.heads import GRAPH
+from depthid.vision.bodies.heads import GRAPH
 from depthid_train.heads.clutter import ClutteredRooms
 from depthid_train.heads.examples import collect_examples
 from depthid_train.heads.training import fit

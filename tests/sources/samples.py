@@ -10,7 +10,7 @@ import pytest
 
 from depthid.cli import main
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.recording import RecordingOptions, open_recording
+from depthid.sources.recordings.recording import RecordingOptions, open_recording
 
 CAMERA = Intrinsics(30, 30, 15, 12)
 

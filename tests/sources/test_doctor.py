@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from depthid.sources.kinect.diagnosis import check_driver, check_usb
+from depthid.sources.live.diagnosis import check_driver, check_usb
 from depthid.sources.options import KinectOptions
 from tests.sources.samples import depthid
 from tests.support.servers import Redis

@@ -10,7 +10,7 @@ from scipy.io import savemat
 
 from depthid.domain.frame import UnreadableFrame
 from depthid.domain.geometry import KINECT_V2
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
 from tests.sources.samples import CAMERA, depthid, read, read_depth, room, save_frames
 
 FRAMES_LAST = np.moveaxis(room(), 0, 2)

@@ -11,10 +11,10 @@ import structlog.testing
 
 from depthid.domain.errors import InputError
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.kinect import child
-from depthid.sources.kinect.watchdog import Kinect, Patience
+from depthid.sources.live import child
+from depthid.sources.live.timeline import BREAK_S
+from depthid.sources.live.watchdog import Kinect, Patience
 from depthid.sources.options import KinectOptions
-from depthid.sources.timeline import BREAK_S
 from tests.sources.kinect_double import SERIAL
 from tests.support.waiting import wait_for
 

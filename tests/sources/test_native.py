@@ -10,9 +10,9 @@ from hypothesis.extra.numpy import arrays
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
-from depthid.sources.formats import native
-from depthid.sources.formats.native import RecordingWriter
-from depthid.sources.recording import RecordingOptions, open_recording
+from depthid.sources.recordings import native
+from depthid.sources.recordings.native import RecordingWriter
+from depthid.sources.recordings.recording import RecordingOptions, open_recording
 from tests.sources.samples import CAMERA, room
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1.depthid"

@@ -8,8 +8,8 @@ import pytest
 
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.kinect import watchdog
-from depthid.sources.recording import open_recording
+from depthid.sources.live import watchdog
+from depthid.sources.recordings.recording import open_recording
 from tests.sources.samples import CAMERA, depthid, room, save_frames
 from tests.sources.test_kinect import BRISK
 from tests.support.waiting import wait_for

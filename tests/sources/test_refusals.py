@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from depthid.domain.errors import InputError
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
 from tests.sources.samples import depthid, read, room, save_frames
 from tests.sources.test_formats import SAVERS
 

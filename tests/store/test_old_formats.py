@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from depthid.enrolment import load_gallery
+from depthid.people.gallery import load_gallery
 from depthid.recognition.sample import embed_sample
 from depthid.recognition.scoring import Scorer
 from depthid.store import audit, calibration, events, history, people, samples, sensors, tokens, zones

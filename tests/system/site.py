@@ -4,7 +4,7 @@ import math
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from depthid.enrolment import enrol
+from depthid.people.enrolment.enrolling import enrol
 from depthid.recognition.sample import Sample
 from depthid.store.database import Database
 from tests.support.figures import ADA, BO, STRANGER, nobody, patches_of, save_recording, stand, together, walk

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
+from depthid.bundle.encoding import encode
 from depthid.bundle.manifest import read_manifest
 from depthid.cli import main
-from depthid.vision.encoding import encode
 from depthid_train.networks.paper_cnn import PaperCnn
 from depthid_train.training.checkpoint import write_tensors
 from tests.support.figures import Figure, patches_of, save_recording, stand, together

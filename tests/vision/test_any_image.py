@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import KINECT_V2, Intrinsics
-from depthid.vision import heads
+from depthid.vision.bodies import heads
 from depthid.vision.observer import Observer, ObserverOptions
 from tests.support.figures import BO, SHAPE
 from tests.vision.rooms import room_with

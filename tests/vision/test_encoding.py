@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from depthid.bundle.encoding import IMAGE_SHAPES, MID_LEVEL, MM_PER_PIXEL, encode, normalise_range
 from depthid.domain.geometry import KINECT_V2, Floor
 from depthid.domain.observation import Patch
-from depthid.vision.encoding import IMAGE_SHAPES, MID_LEVEL, MM_PER_PIXEL, encode, normalise_range
 from depthid_train.simulator.mesh import box
 from depthid_train.simulator.render import Camera, render
 

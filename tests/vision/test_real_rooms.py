@@ -8,7 +8,7 @@ import pytest
 
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.options import RecordingOptions
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
 from depthid.vision.observer import Observer, ObserverOptions
 
 
@@ -38,6 +38,7 @@ def test_counts_heads_and_tracks_meet_their_targets(real_data, name, is_mirrored
             head = abs(is_mirrored * last_column - float(row["head_x"])), float(row["head_y"])
             heads.append(any(math.dist(person.head_xy_px, head) <= 30 for person in people))
     assert counts
+    assert (bool(empties), bool(heads)) == (name == "queue", name == "overhead"), "labels are missing"
     for hits, target in ((counts, 0.85), (empties, 0.96), (heads, 0.95)):
         assert sum(hits) >= target * len(hits)
     assert len({person.track for people in seen for person in people}) <= 1.5 * scene["passes"]

@@ -8,7 +8,7 @@ import pytest
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import KINECT_V2
 from depthid.domain.messages import Control, Preview, SensorControl, SensorReport, Status, TrackPatch
-from depthid.sources.live import SourceEnded
+from depthid.sources.live.source import SourceEnded
 from depthid.vision.observer import ObserverOptions
 from depthid.workers.capture import CaptureWorker
 from depthid.workers.control import ControlFollower

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from depthid.bundle.embedder import embed_patches
 from depthid.domain.identity import EnrolledPerson, Gallery, State
 from depthid.domain.messages import (
     Control,
@@ -15,7 +16,6 @@ from depthid.domain.messages import (
     WorkerStatus,
 )
 from depthid.domain.observation import Observation, Sighting
-from depthid.vision.embedder import embed_patches
 from depthid.workers.identity import IdentityWorker
 from tests.support.figures import ADA, patches_of, stand
 

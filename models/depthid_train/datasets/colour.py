@@ -8,9 +8,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from depthid.bundle.encoding import IMAGE_SHAPES
 from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
-from depthid.vision.encoding import IMAGE_SHAPES
 from depthid_train.datasets.clips import Protocol, Reading, Shot, Take
 from depthid_train.datasets.files import entries, stamp_of
 

@@ -4,10 +4,10 @@ import unicodedata
 from pathlib import Path
 
 from depthid.domain.errors import InputError
-from depthid.sources.formats.files import SUFFIXES, readable_files
-from depthid.sources.formats.names import says_body_index
 from depthid.sources.options import RecordingOptions
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.files import SUFFIXES, readable_files
+from depthid.sources.recordings.names import says_body_index
+from depthid.sources.recordings.recording import open_recording
 from depthid_train.datasets.clips import Protocol, Reading, Take
 from depthid_train.datasets.files import entries, stamp_of, subfolders
 from depthid_train.datasets.observing import describe_filter, describe_masks, observe_person

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
+from depthid.bundle.encoding import encode
 from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.domain.observation import Observation, Patch
 from depthid.sources.options import RecordingOptions
-from depthid.vision.encoding import encode
 from depthid.vision.observer import Observer, ObserverOptions
 from depthid_train.datasets.clips import DEPTH, Reading, Shot
 from depthid_train.progress import warn

@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import numpy as np
 
+from depthid.bundle.encoding import encode
 from depthid.domain.arrays import Mask
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Patch
-from depthid.vision.encoding import encode
 from depthid_train.datasets.clips import DEPTH, Protocol, Reading, Shot, Take
 from depthid_train.recipes.schema import Data, Simulation
 from depthid_train.simulator.activities import perform

@@ -9,7 +9,7 @@ from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
 from depthid.domain.observation import Patch
 from depthid.sources.options import RecordingOptions
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
 from depthid_train.datasets.clips import Protocol, Reading, Take
 from depthid_train.datasets.colour import BODY_COLOUR, HEAD_COLOUR, encode_colour, read_colour
 from depthid_train.datasets.files import entries, stamp_of, subfolders

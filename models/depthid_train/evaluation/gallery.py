@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from depthid.bundle.embedder import MAX_BATCH
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
@@ -15,7 +16,6 @@ from depthid.recognition.decision import clear_match
 from depthid.recognition.evidence import Evidence
 from depthid.recognition.sample import EmbeddedSample
 from depthid.recognition.scoring import Scorer
-from depthid.vision.embedder import MAX_BATCH
 from depthid_train.datasets.clips import Clip, Dataset, Rows, windows_of
 from depthid_train.datasets.loading import describe_size, find_protocol, read_dataset, require_test
 from depthid_train.evaluation.metrics import Predictions, detection_rate, impostors, mean_over_people

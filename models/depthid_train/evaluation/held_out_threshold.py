@@ -16,12 +16,12 @@ from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
 from depthid.domain.identity import EnrolledPerson, Gallery
-from depthid.offline.collecting import collect_sample
+from depthid.people.enrolment.collecting import collect_sample
 from depthid.recognition.calibration import fit_threshold
 from depthid.recognition.decision import choose
 from depthid.recognition.sample import embed_sample
 from depthid.recognition.scoring import Scorer
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
 from depthid.vision.observer import ObserverOptions
 from depthid_train.datasets.files import entries
 from depthid_train.datasets.loading import dataset_folder

@@ -6,9 +6,9 @@ import numpy as np
 
 from depthid.domain.arrays import Bytes, Floats, Mask
 from depthid.domain.frame import Frame
+from depthid.vision.bodies.heads import cut_windows
+from depthid.vision.bodies.survey import find_candidates
 from depthid.vision.grid import Grid
-from depthid.vision.heads import cut_windows
-from depthid.vision.survey import find_candidates
 from depthid_train.heads.clutter import ClutteredRooms
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.scenes import Truth

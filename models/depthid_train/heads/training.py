@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from depthid.vision.heads import WINDOW_SHAPE
+from depthid.vision.bodies.heads import WINDOW_SHAPE
 from depthid_train.heads.examples import Examples
 from depthid_train.pretraining.optimiser import Muon
 from depthid_train.progress import progress_bar

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from depthid.vision.encoding import IMAGE_SHAPES, MID_LEVEL
+from depthid.bundle.encoding import IMAGE_SHAPES, MID_LEVEL
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 import torch
 
+from depthid.bundle.encoding import IMAGE_SHAPES, encode
 from depthid.domain.arrays import Bytes
 from depthid.domain.observation import Patch
-from depthid.vision.encoding import IMAGE_SHAPES, encode
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.activities import draw_run
 from depthid_train.simulator.bodies import BodyModel

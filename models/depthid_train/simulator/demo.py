@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from depthid.sources.formats.native import SUFFIX, RecordingWriter
+from depthid.sources.recordings.native import SUFFIX, RecordingWriter
 from depthid_train.simulator import poses
 from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, Body, BodyModel
 from depthid_train.simulator.outfits import dress

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from depthid.domain.arrays import Depth, Floats
-from depthid.vision.kernel import kernel
+from depthid.domain.kernel import kernel
 from depthid_train.simulator.sensor import DISPARITY_STEP_PER_MM, Sensor, blobs
 
 MAX_RANGE_MM = 8000.0

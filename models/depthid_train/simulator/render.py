@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from depthid.domain.arrays import Floats
 from depthid.domain.geometry import Floor, Intrinsics
-from depthid.vision.kernel import kernel
+from depthid.domain.kernel import kernel
 from depthid_train.simulator.mesh import Mesh
 
 NEAR_MM = 100.0  # a triangle with a nearer corner is left out, not clipped

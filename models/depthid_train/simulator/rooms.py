@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from depthid.domain.arrays import Bytes, Floats
 from depthid.domain.geometry import Floor
-from depthid.vision.kernel import kernel
+from depthid.domain.kernel import kernel
 from depthid_train.simulator import furniture
 from depthid_train.simulator.mesh import Mesh
 from depthid_train.simulator.render import Camera, render

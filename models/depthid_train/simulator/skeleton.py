@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from depthid.domain.arrays import Floats
-from depthid.vision.kernel import kernel
+from depthid.domain.kernel import kernel
 from depthid_train.simulator.mesh import Mesh
 
 # (joints, 3) degrees of flexion, sideways and twist. All zero is upright, with arms and legs straight down.

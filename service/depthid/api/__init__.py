@@ -1,1 +1,1 @@
-"""The API process: `engine` follows the bus and keeps the history, and `routes` serve it over HTTP and WebSocket."""
+"""HTTP and WebSocket. Routes translate a request, and leave the work to the packages below."""

@@ -1,32 +1,35 @@
 """The ASGI application."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from depthid.access.tokens import ensure_admin_token
 from depthid.api.access import Access
-from depthid.api.engine.engine import Engine
 from depthid.api.errors import explain_errors
 from depthid.api.routes import administration, enrolment, history, people, places, session, status, streams
 from depthid.api.sockets import Sockets
+from depthid.api.streams import Streams
 from depthid.api.web import Front, dashboard_or
-from depthid.bundle.model import Bundle
-from depthid.bus import Bus
-from depthid.config import Settings
-from depthid.metrics import Metrics
-from depthid.operations.tokens import ensure_admin_token
+from depthid.workers.hub.hub import Hub
 
 DESCRIPTION = """Who is in a room, from depth alone. Press **Authorize** and give a token.
 
 OpenAPI cannot describe the two WebSockets, `/v1/events` and `/v1/sensors/{sensor}/live`: see docs/api.md."""
 
 
-def create_app(settings: Settings, bus: Bus, bundle: Bundle, *, metrics: Metrics, simulated: bool = False) -> FastAPI:
-    """Claims the data folder at once, and follows the bus during the application's lifespan."""
-    engine = Engine(settings, bus, bundle, metrics)
-    if not settings.token and (secret := ensure_admin_token(engine.database)):
+def create_app(hub: Hub, *, simulated: bool = False) -> FastAPI:
+    """The hub runs during the application's lifespan."""
+    settings = hub.settings
+    clients = Streams(hub.live, hub.recorder.last_id, hub.meters.frame_to_event.observe)
+    hub.attach(clients)
+    hub.meters.websocket_clients.set_function(lambda: len(clients.events))
+    if not settings.token and (secret := ensure_admin_token(hub.database)):
         # Not through the log, which is often shipped elsewhere.
         print(f"The admin token, shown only this once: {secret}", flush=True)
     app = FastAPIOffline(
@@ -35,12 +38,12 @@ def create_app(settings: Settings, bus: Bus, bundle: Bundle, *, metrics: Metrics
         description=DESCRIPTION,
         redoc_url=None,
         redirect_slashes=False,
-        lifespan=lambda _: engine.running(),
+        lifespan=lambda _: _running(hub, clients),
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.state.engine, app.state.access, app.state.simulated = engine, Access(settings, engine.database), simulated
-    app.state.sockets = Sockets(settings.api, app.state.access)
+    app.state.hub, app.state.access, app.state.simulated = hub, Access(settings, hub.database), simulated
+    app.state.sockets, app.state.streams = Sockets(settings.api, app.state.access), clients
     for module in (status, streams, people, enrolment, places, history, administration, session):
         for router in module.ROUTERS:
             app.include_router(router)
@@ -51,3 +54,14 @@ def create_app(settings: Settings, bus: Bus, bundle: Bundle, *, metrics: Metrics
     )
     app.add_middleware(Front, prefix=settings.api.path_prefix)
     return app
+
+
+@asynccontextmanager
+async def _running(hub: Hub, clients: Streams) -> AsyncIterator[None]:
+    clients.attach(asyncio.get_running_loop())
+    hub.start()
+    try:
+        yield
+    finally:
+        clients.attach(None)
+        await asyncio.to_thread(hub.stop)

@@ -8,8 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 
-from depthid.domain.errors import InputError
-from depthid.operations.errors import ConflictError, NotFoundError, UnfinishedError
+from depthid.domain.errors import ConflictError, InputError, NotFoundError, UnfinishedError
 from depthid.store.database import StorageError
 from depthid.store.people import NameTakenError
 
@@ -31,7 +30,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Response:
         if isinstance(error, StorageError):
-            request.app.state.engine.meters.storage_errors.inc()
+            request.app.state.hub.meters.storage_errors.inc()
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), INVALID)
         return _problem(status, str(error))
 

@@ -11,9 +11,9 @@ from starlette.requests import HTTPConnection
 from starlette.types import Message
 
 from depthid.api.access import Access, unauthorised
-from depthid.api.engine.engine import Engine
 from depthid.api.errors import Problem
 from depthid.store.tokens import Role
+from depthid.workers.hub.hub import Hub
 
 MAX_JSON_BYTES = 256 * 1024
 MAX_INTEGER = 2**53  # the largest that JavaScript holds exactly
@@ -79,9 +79,9 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-async def _engine(connection: HTTPConnection) -> Engine:
-    engine: Engine = connection.app.state.engine
-    return engine
+async def _hub(connection: HTTPConnection) -> Hub:
+    hub: Hub = connection.app.state.hub
+    return hub
 
 
 async def _access(connection: HTTPConnection) -> Access:
@@ -93,7 +93,7 @@ async def _actor(request: Request) -> str:
     return str(request.state.caller.name)
 
 
-TheEngine = Annotated[Engine, Depends(_engine)]
+TheHub = Annotated[Hub, Depends(_hub)]
 TheAccess = Annotated[Access, Depends(_access)]
 Actor = Annotated[str, Depends(_actor)]
 PathId = Annotated[int, Path(ge=0, le=MAX_INTEGER)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
+from depthid.domain.errors import UnreachableError
 from depthid.domain.messages import (
     Control,
     GalleryUpdate,
@@ -23,7 +24,7 @@ RETAINED: tuple[Kind, ...] = (GalleryUpdate, Control)
 BACKLOG: dict[Kind, int] = {SensorReport: 500, Snapshot: 1000, WorkerStatus: 100, Preview: 20, TrackPatch: 100}
 
 
-class BusError(Exception):
+class BusError(UnreachableError):
     """The bus cannot be reached. The same call works again once it can."""
 
 

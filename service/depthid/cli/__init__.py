@@ -8,36 +8,37 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from depthid.domain.errors import InputError
 
-# In the order of `--help`: each one's "module:attribute" in this package, a function or a `typer.Typer`, and its line.
+# In the order of `--help`: each one's "module:attribute" in this package, a function or a `typer.Typer`.
 COMMANDS = {
-    "demo": ("demo:demo", "Run the whole service on a simulated room."),
-    "serve": ("serve:serve", "Run the whole service in one process."),
-    "enroll": ("enroll:enroll", "Enrol a person from recordings, or add samples of them."),
-    "identify": ("identify:identify", "Say who is in recordings."),
-    "calibrate": ("calibrate:calibrate", "Set the threshold from this site's own people."),
-    "people": ("operating.people:people", "List people and their last sightings; rename or export one."),
-    "samples": ("operating.people:samples", "List, look at, move and remove samples."),
-    "forget": ("operating.people:forget", "Erase a person's samples, templates and history, everywhere."),
-    "occupancy": ("operating.places:occupancy", "Say who is on the site and in each zone now."),
-    "history": ("operating.history:history", "Show past events, newest first."),
-    "correct": ("operating.history:correct", "Say that a track, live or past, is someone else."),
-    "sensors": ("operating.places:sensors", "List sensors; pause one, mask its view, or remove it."),
-    "zones": ("operating.places:zones", "List zones; draw or remove one."),
-    "tokens": ("operating.administration:tokens", "List access tokens; create or revoke one."),
-    "audit": ("operating.history:audit", "Show who changed or exported what, newest first."),
-    "backup": ("operating.administration:backup", "Copy the database to a new file, even while serving."),
-    "restore": ("operating.administration:restore", "Put a backup back, even while serving."),
-    "inspect": ("inspect:inspect", "Describe a recording, and check every frame of it."),
-    "record": ("record:record", "Save depth losslessly, with its times and intrinsics."),
-    "doctor": ("doctor:doctor", "Check this PC, and say how to mend what is wrong."),
-    "capture": ("serve:capture", "Run the part that follows people in this PC's sensors."),
-    "identity": ("serve:identity", "Run the part that names them."),
-    "api": ("serve:api", "Run the part that serves the API and the dashboard."),
-    "train": ("train:train", "Train a model bundle from a recipe."),
-    "evaluate": ("evaluate:evaluate", "Measure a bundle, or run one of the paper's experiments."),
+    "demo": "demo:demo",
+    "serve": "serve:serve",
+    "enroll": "enroll:enroll",
+    "identify": "identify:identify",
+    "calibrate": "calibrate:calibrate",
+    "people": "people:people",
+    "samples": "people:samples",
+    "forget": "people:forget",
+    "occupancy": "places:occupancy",
+    "history": "history:history",
+    "correct": "history:correct",
+    "sensors": "places:sensors",
+    "zones": "places:zones",
+    "tokens": "administration:tokens",
+    "audit": "history:audit",
+    "backup": "administration:backup",
+    "restore": "administration:restore",
+    "inspect": "inspect:inspect",
+    "record": "record:record",
+    "doctor": "doctor:doctor",
+    "capture": "serve:capture",
+    "identity": "serve:identity",
+    "api": "serve:api",
+    "train": "train:train",
+    "evaluate": "evaluate:evaluate",
 }
 
 
@@ -57,18 +58,26 @@ def _root(
     """Tell who is in a room from a Kinect V2's depth alone."""
 
 
+class _InOrder(TyperGroup):
+    """Typer would list the commands that have subcommands last."""
+
+    def list_commands(self, ctx: object) -> list[str]:
+        return [name for name in COMMANDS if name in self.commands]
+
+
 def build_app(chosen: str | None) -> typer.Typer:
-    """Only the `chosen` command is imported. The others are there to be listed."""
+    """With the `chosen` command alone, or else with all of them. Their modules import what is slow only when run."""
     # Plain help and tracebacks: rich costs start-up time, and would show local variables such as tokens.
-    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        cls=_InOrder, add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
     app.callback()(_root)
-    for name, (place, summary) in COMMANDS.items():
-        if name != chosen:
-            app.command(name, short_help=summary)(lambda: None)
-        elif isinstance(command := pkgutil.resolve_name(f"{__name__}.{place}"), typer.Typer):
-            app.add_typer(command, name=name, short_help=summary)
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        command = pkgutil.resolve_name(f"{__name__}.{COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
         else:
-            app.command(name, short_help=summary)(command)
+            app.command(name)(command)
     return app
 
 

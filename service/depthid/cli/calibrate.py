@@ -30,11 +30,11 @@ def calibrate(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Set the threshold from this site's own people, and say who needs new samples."""
+    """Set the threshold from this site's own people. It also says who needs new samples."""
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
-    from depthid.enrolment.calibrating import apply_estimate, estimate_site, falling_scores
-    from depthid.enrolment.gallery import threshold_in_force
+    from depthid.people.calibrating import apply_estimate, estimate_site, falling_scores
+    from depthid.people.gallery import threshold_in_force
     from depthid.store.calibration import delete_calibration
     from depthid.store.database import Database
     from depthid.store.people import names_by_id

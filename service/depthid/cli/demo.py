@@ -47,8 +47,8 @@ def demo_scene() -> Path:
 
 
 def enrol_demo_people(data: Path, bundle: "Bundle") -> None:
-    from depthid.enrolment.recordings import enrol_recordings
-    from depthid.sources.recording import open_recording
+    from depthid.people.enrolment.recordings import enrol_recordings
+    from depthid.sources.recordings.recording import open_recording
 
     for name, files in _index()["people"].items():
         enrol_recordings(data, bundle, name, [open_recording(ASSETS / file) for file in files], (), show_progress)

@@ -16,7 +16,7 @@ import typer
 
 from depthid.cli.options import ConfigOption, DataOption, JsonOption, ModelOption
 from depthid.domain.errors import InputError
-from depthid.sources.finding import Finding
+from depthid.sources.live.finding import Finding
 
 if TYPE_CHECKING:
     from depthid.config import Settings
@@ -56,8 +56,8 @@ def doctor(
 
 def _check_sensors(settings: Settings) -> Iterator[Finding]:
     from depthid.config import SensorSettings
-    from depthid.sources.kinect.diagnosis import check_driver, check_usb
-    from depthid.sources.live import KINECT
+    from depthid.sources.live.diagnosis import check_driver, check_usb
+    from depthid.sources.live.source import KINECT
     from depthid.sources.options import KinectOptions
 
     kinects = [sensor for sensor in settings.sensors.values() or [SensorSettings()] if sensor.source == KINECT]
@@ -89,8 +89,8 @@ def _check_model(settings: Settings) -> Iterator[Finding]:
 
 
 def _check_redis(settings: Settings) -> Finding:
+    from depthid.bus.connecting import redis_bus
     from depthid.bus.interface import BusError
-    from depthid.operations.redis_bus import redis_bus
 
     try:
         bus = redis_bus(settings.redis)

@@ -12,7 +12,7 @@ from depthid.cli.progress import show_progress
 from depthid.sources.options import RecordingOptions
 
 if TYPE_CHECKING:
-    from depthid.enrolment import Enrolment
+    from depthid.people.enrolment.enrolling import Enrolment
 
 
 @with_recording_options
@@ -35,8 +35,8 @@ def enroll(
     """Enrol a person from recordings, or add samples of them."""
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
-    from depthid.enrolment.recordings import enrol_recordings
-    from depthid.sources.recording import open_recording
+    from depthid.people.enrolment.recordings import enrol_recordings
+    from depthid.sources.recordings.recording import open_recording
 
     settings = load_settings(config, {"data": data, "model": model, "threads": threads})
     bundle = Bundle(settings.model, provider=settings.provider, threads=settings.threads)

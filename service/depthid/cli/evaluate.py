@@ -25,7 +25,7 @@ def evaluate(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure a bundle on a data set, or run one of the paper's experiments.
+    """Measure a bundle, or run one of the paper's experiments.
 
     By default the training recordings are enrolled and the test recordings identified, as the service would.
     """

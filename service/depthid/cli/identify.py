@@ -16,10 +16,10 @@ from depthid.domain.errors import InputError
 from depthid.sources.options import RecordingOptions
 
 if TYPE_CHECKING:
-    from depthid.offline.replay import Replay
-    from depthid.offline.results import FrameResult, TrackResult, TrackSummary
-    from depthid.offline.video import Video
-    from depthid.sources.recording import Recording
+    from depthid.pipeline.identifying import Identification
+    from depthid.pipeline.results import FrameResult, TrackResult, TrackSummary
+    from depthid.pipeline.video import Video
+    from depthid.sources.recordings.recording import Recording
 
 
 @with_recording_options
@@ -42,11 +42,11 @@ def identify(
     """Say who is in recordings."""
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
-    from depthid.enrolment.gallery import load_named_gallery
-    from depthid.offline.collecting import nobody_found, observer_options
-    from depthid.offline.replay import Replay
-    from depthid.offline.video import Video
-    from depthid.sources.recording import open_recording
+    from depthid.people.gallery import load_named_gallery
+    from depthid.pipeline.identifying import Identification
+    from depthid.pipeline.stages import nobody_found, observer_options
+    from depthid.pipeline.video import Video
+    from depthid.sources.recordings.recording import open_recording
 
     settings = load_settings(config, {"data": data, "model": model, "threads": threads})
     bundle = Bundle(settings.model, provider=settings.provider, threads=settings.threads)
@@ -58,13 +58,19 @@ def identify(
     nobody = nobody_found(observing)
 
     def report(given: str, video: Video | None) -> Iterator[str]:
-        replay = Replay(bundle, gallery, names, observing, summary)
+        identification = Identification(bundle, gallery, names, observing, summary)
         # Lines that stream to the terminal show progress themselves, and a bar would break them up.
-        results = _play(open_recording(given, options), replay, video, watched=summary or not sys.stdout.isatty())
+        results = _play(
+            open_recording(given, options), identification, video, watched=summary or not sys.stdout.isatty()
+        )
         if not summary:
             return _json_lines(given, results) if as_json else _changes(given, results, nobody)
         deque(results, maxlen=0)
-        return _json_lines(given, replay.summaries()) if as_json else _table(given, replay.summaries(), nobody)
+        return (
+            _json_lines(given, identification.summaries())
+            if as_json
+            else _table(given, identification.summaries(), nobody)
+        )
 
     failed = False
     with closing(Video(video_path)) if video_path else nullcontext() as video:
@@ -79,15 +85,17 @@ def identify(
         raise typer.Exit(2)
 
 
-def _play(recording: "Recording", replay: "Replay", video: "Video | None", watched: bool) -> Iterator["FrameResult"]:
+def _play(
+    recording: "Recording", identification: "Identification", video: "Video | None", watched: bool
+) -> Iterator["FrameResult"]:
     from depthid.domain.frame import UnreadableFrame
 
     for frame in show_progress(recording, recording.path.name) if watched else recording:
-        result = replay.step(frame)
+        result = identification.step(frame)
         if isinstance(frame, UnreadableFrame):
             typer.echo(f"Skipped: {frame.error}", err=True)
         elif video:
-            video.write(replay.draw(frame, result), recording.fps)
+            video.write(identification.draw(frame, result), recording.fps)
         yield result
 
 

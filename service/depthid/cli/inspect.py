@@ -18,8 +18,8 @@ def inspect(
     as_json: JsonOption = False,
 ) -> None:
     """Describe a recording, and check every frame of it."""
-    from depthid.sources.recording import Recording
-    from depthid.sources.summary import summarise
+    from depthid.sources.recordings.recording import Recording
+    from depthid.sources.recordings.summary import summarise
 
     summary = summarise(Recording(recording, options))
     for error in summary.errors:

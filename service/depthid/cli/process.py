@@ -13,14 +13,14 @@ from prometheus_client import disable_created_metrics
 
 from depthid.bundle.model import Bundle
 from depthid.cli.logs import configure_logs
-from depthid.cli.wiring import listen, open_bus
+from depthid.cli.wiring import listen, open_bus, open_hub
 from depthid.config import Settings
 from depthid.metrics import Metrics
 from depthid.workers.metered_bus import MeteredBus
 from depthid.workers.supervisor import Supervisor
 
 if TYPE_CHECKING:
-    from depthid.sources.live import LiveSource
+    from depthid.sources.live.source import LiveSource
 
 log = structlog.get_logger()
 
@@ -76,7 +76,7 @@ class Process:
         api = self._settings.api
         listener = self._stack.enter_context(listen(api.host, api.port, "--host and --port"))
         self._show_model("api", self.bundle.provider)
-        app = create_app(self._settings, self._bus, self.bundle, metrics=self._metrics, simulated=simulated)
+        app = create_app(open_hub(self._settings, self._bus, self.bundle, self._metrics), simulated=simulated)
         address = self._stack.enter_context(serving_api(app, listener, api, self.supervisor.failed))
         log.info("listening", url=address, data=str(self._settings.data))
         return address

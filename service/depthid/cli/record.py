@@ -39,8 +39,8 @@ def record(
 
     The file holds the bodies of everyone in view, enrolled or not.
     """
-    from depthid.sources.formats.native import RecordingWriter
-    from depthid.sources.live import KINECT
+    from depthid.sources.live.source import KINECT
+    from depthid.sources.recordings.native import RecordingWriter
 
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}")
@@ -75,7 +75,7 @@ def _stop_on_signal(stop: threading.Event) -> Generator[None]:
 def _kinect_options(config: Path | None, name: str | None, serial: str | None) -> KinectOptions:
     from depthid.cli.logs import configure_logs
     from depthid.config import SensorSettings, load_settings
-    from depthid.sources.live import KINECT
+    from depthid.sources.live.source import KINECT
 
     settings = load_settings(config)
     configure_logs(settings.log)
@@ -90,7 +90,7 @@ def _kinect_options(config: Path | None, name: str | None, serial: str | None) -
 
 def _from_kinect(options: KinectOptions, stop: threading.Event) -> Generator[Frame]:
     """Gives up on a sensor that never starts, but waits for one that has worked to come back."""
-    from depthid.sources.kinect.watchdog import Kinect
+    from depthid.sources.live.watchdog import Kinect
 
     has_worked = False
     with contextlib.closing(Kinect(options, backlog=_BACKLOG_FRAMES)) as kinect:
@@ -108,7 +108,7 @@ def _from_kinect(options: KinectOptions, stop: threading.Event) -> Generator[Fra
 
 def _from_file(path: str, options: RecordingOptions) -> Generator[Frame]:
     from depthid.domain.frame import UnreadableFrame
-    from depthid.sources.recording import open_recording
+    from depthid.sources.recordings.recording import open_recording
 
     for frame in open_recording(path, options):
         if isinstance(frame, UnreadableFrame):

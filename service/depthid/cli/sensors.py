@@ -7,7 +7,7 @@ from typing import Any
 from depthid.config.settings import SENSOR_NAME_PATTERN, SENSOR_NAME_RULE, SensorSettings, Settings
 from depthid.domain.errors import InputError
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.live import KINECT, LiveSource, open_source
+from depthid.sources.live.source import KINECT, LiveSource, open_source
 from depthid.sources.options import KinectOptions, RecordingOptions
 from depthid.vision.options import ObserverOptions
 

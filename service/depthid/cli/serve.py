@@ -67,7 +67,7 @@ def capture(
     threads: ThreadsOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Follow the people in this PC's sensors, and send what is seen to Redis."""
+    """Run the part that follows people in this PC's sensors."""
     from depthid.cli.process import running
     from depthid.cli.sensors import choose_sensors
     from depthid.config import load_settings
@@ -88,7 +88,7 @@ def identity(
     model: ModelOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Name the people whom the capture processes follow."""
+    """Run the part that names them."""
     from depthid.cli.process import running
     from depthid.config import load_settings
 
@@ -106,7 +106,7 @@ def api(
     model: ModelOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Serve the API and the dashboard, and keep the gallery and the history."""
+    """Run the part that serves the API and the dashboard."""
     from depthid.cli.process import running
     from depthid.config import load_settings
 

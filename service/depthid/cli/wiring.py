@@ -3,12 +3,18 @@
 import os
 import socket
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
+from depthid.bundle.model import Bundle
 from depthid.bus import Bus, BusError
+from depthid.bus.connecting import redis_bus
 from depthid.bus.local import LocalBus
 from depthid.config import Settings
 from depthid.domain.errors import InputError
-from depthid.operations.redis_bus import redis_bus
+from depthid.metrics import Metrics
+
+if TYPE_CHECKING:
+    from depthid.workers.hub.hub import Hub
 
 
 def open_bus(settings: Settings) -> Bus:
@@ -19,6 +25,18 @@ def open_bus(settings: Settings) -> Bus:
     with suppress(BusError):
         bus.check()
     return bus
+
+
+def open_hub(settings: Settings, bus: Bus, bundle: Bundle, metrics: Metrics) -> "Hub":
+    """Claims the data folder at once, and connects to the broker if one is set."""
+    from depthid.mqtt.feed import MqttFeed
+    from depthid.workers.hub.hub import Hub
+
+    hub = Hub(settings, bus, bundle, metrics)
+    if settings.mqtt.host:
+        feed = MqttFeed(settings.mqtt, hub.live)
+        hub.attach(feed, feed.publish_state)
+    return hub
 
 
 def listen(host: str, port: int, flag: str) -> socket.socket:

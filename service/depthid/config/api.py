@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, SecretStr, StringConstraints, model_validator
 
 from depthid.config.section import Section
+from depthid.domain.timing import Timing
 
 Origin = Annotated[str, StringConstraints(pattern=r"^https?://[^/\s*]+$", to_lower=True)]
 Topic = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+(/[A-Za-z0-9_-]+)*$")]
@@ -36,14 +37,22 @@ class ApiSettings(Section):
 
 
 class PresenceSettings(Section):
-    sensor_timeout_s: float = Field(3, gt=0, description="Silence after which a sensor counts as down.")
+    sensor_timeout_s: float = Field(
+        Timing.sensor_timeout_s, gt=0, description="Silence after which a sensor counts as down."
+    )
     leave_after_s: float = Field(
-        10, ge=0, description="Time out of every sensor's sight before someone has left. Lower: more repeat arrivals."
+        Timing.leave_after_s,
+        ge=0,
+        description="Time out of every sensor's sight before someone has left. Lower: more repeat arrivals.",
     )
     settle_s: float = Field(
-        2, ge=0, description="Time for which `unknown` or a changed name must hold. Lower: more false stranger alerts."
+        Timing.settle_s,
+        ge=0,
+        description="Time for which `unknown` or a changed name must hold. Lower: more false stranger alerts.",
     )
-    zone_dwell_s: float = Field(1, ge=0, description="Time inside or outside a zone before the crossing counts.")
+    zone_dwell_s: float = Field(
+        Timing.zone_dwell_s, ge=0, description="Time inside or outside a zone before the crossing counts."
+    )
 
 
 class HistorySettings(Section):

@@ -4,13 +4,13 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from depthid.config.api import MqttSettings
-from depthid.domain.errors import InputError
+from depthid.domain.errors import InputError, UnreachableError
 
 if TYPE_CHECKING:
     from depthid.mqtt.broker import Broker
 
 
-class MqttError(Exception):
+class MqttError(UnreachableError):
     """The broker cannot be reached, or has not confirmed."""
 
 

@@ -14,15 +14,15 @@ from depthid.domain.observation import Observation, Sighting
 from depthid.recognition.decision import choose
 from depthid.recognition.evidence import Evidence
 from depthid.recognition.scoring import Scorer
-from depthid.recognition.visitors import Visit, Visitors
+from depthid.recognition.visitors import VisitorClaim, Visitors
 
 
 @dataclass(slots=True, eq=False)
-class _Track:
+class _Judgement:
     seen: Observation
     window: deque[Floats]  # the latest embeddings, oldest first
     evidence: Evidence
-    visit: Visit = field(default_factory=Visit)
+    visitor_claim: VisitorClaim = field(default_factory=VisitorClaim)
     ruled_out: set[str] = field(default_factory=set)
     hidden: bool = False
     attention: float | None = None
@@ -39,7 +39,7 @@ class Identifier:
     def __init__(self, bundle: Bundle, gallery: Gallery, visitors: Visitors | None = None) -> None:
         self._bundle = bundle
         self._visitors = visitors
-        self._tracks: dict[int, _Track] = {}
+        self._tracks: dict[int, _Judgement] = {}
         self.set_gallery(gallery)
 
     def set_gallery(self, gallery: Gallery) -> None:
@@ -89,7 +89,7 @@ class Identifier:
         manifest = self._bundle.manifest
         earlier, self._tracks = self._tracks, {}
         for seen in sighting.observations:
-            track = earlier.pop(seen.track, None) or _Track(seen, deque(maxlen=manifest.window), Evidence(manifest))
+            track = earlier.pop(seen.track, None) or _Judgement(seen, deque(maxlen=manifest.window), Evidence(manifest))
             track.seen, track.hidden = seen, False
             self._tracks[seen.track] = track
         for number in sighting.hidden:
@@ -97,7 +97,7 @@ class Identifier:
                 self._tracks[number] = earlier[number]
                 earlier[number].hidden = True
 
-    def _gather_evidence(self, sighting: Sighting) -> list[_Track]:
+    def _gather_evidence(self, sighting: Sighting) -> list[_Judgement]:
         """Run the frame's embeddings through the LSTM in one batch, and return the tracks that had one."""
         tracks = []
         for seen in sighting.observations:
@@ -111,10 +111,10 @@ class Identifier:
                 track.attention = attention
                 track.evidence.add(state, attention, sighting.captured_at_s)
                 if self._visitors is not None:
-                    track.visit.see(state, attention)
+                    track.visitor_claim.see(state, attention)
         return tracks
 
-    def _judge(self, tracks: Sequence[_Track]) -> None:
+    def _judge(self, tracks: Sequence[_Judgement]) -> None:
         if not tracks:
             return
         all_scores = self._scorer.score(np.array([track.evidence.probe for track in tracks]))
@@ -139,12 +139,12 @@ class Identifier:
             else:
                 track.state, track.person_id = self._nameless_state(track), None
 
-    def _strength(self, track: _Track) -> tuple[bool, float]:
+    def _strength(self, track: _Judgement) -> tuple[bool, float]:
         # Someone who comes back as a new track must not be blocked by their own hidden one.
         bonus = self._scorer.rule.hysteresis if track.person_id == track.claim else 0.0
         return not track.hidden, (track.score or 0.0) + bonus
 
-    def _nameless_state(self, track: _Track) -> State:
+    def _nameless_state(self, track: _Judgement) -> State:
         if track.state is State.UNKNOWN:
             return State.UNKNOWN
         if track.person_id is not None and track.person_id not in self._columns:  # erased
@@ -158,15 +158,15 @@ class Identifier:
         in_view = [track for track in self._tracks.values() if not track.hidden]
         taken: set[str | None] = set()
         # Those who have an id go first, so that no newcomer is given one that is in view.
-        for track in sorted(in_view, key=lambda track: track.visit.visitor is None):
+        for track in sorted(in_view, key=lambda track: track.visitor_claim.visitor is None):
             if track.state is State.KNOWN:
-                visitors.dismiss(track.visit)
+                visitors.dismiss(track.visitor_claim)
             elif track.state is State.UNKNOWN:
-                visitors.follow(track.visit, track.evidence.probe, taken, self._gallery.threshold)
-                taken.add(track.visit.visitor)
+                visitors.follow(track.visitor_claim, track.evidence.probe, taken, self._gallery.threshold)
+                taken.add(track.visitor_claim.visitor)
 
 
-def _identity(track: _Track) -> Identity:
+def _identity(track: _Judgement) -> Identity:
     seen = track.seen
     return Identity(
         track=seen.track,
@@ -180,5 +180,5 @@ def _identity(track: _Track) -> Identity:
         height_m=seen.height_m,
         flaws=seen.flaws,
         hidden=track.hidden,
-        visitor=track.visit.visitor,
+        visitor=track.visitor_claim.visitor,
     )

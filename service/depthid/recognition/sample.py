@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from depthid.bundle.embedder import embed_patches
 from depthid.bundle.manifest import Manifest
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.observation import Flaw, Patch
 from depthid.recognition.evidence import Evidence
 from depthid.recognition.scoring import make_templates
-from depthid.vision.embedder import embed_patches
 
 PASS_S = 5.0  # about how long someone takes to cross a sensor's view
 

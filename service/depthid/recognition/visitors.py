@@ -20,7 +20,7 @@ MAX_VISITORS = 500  # past this, whoever was seen longest ago is forgotten early
 
 
 @dataclass(slots=True, eq=False)
-class Visit:
+class VisitorClaim:
     """One track's part in this."""
 
     visitor: str | None = None
@@ -61,32 +61,32 @@ class Visitors:
         while self._visitors and (len(self) > MAX_VISITORS or next(iter(self._visitors.values())).seen_at_s < limit_s):
             self._visitors.popitem(last=False)
 
-    def follow(self, visit: Visit, probe: Floats, taken: Container[str | None], threshold: float | None) -> None:
+    def follow(self, claim: VisitorClaim, probe: Floats, taken: Container[str | None], threshold: float | None) -> None:
         """Give an unknown track in view its id, never one of those `taken`, and learn what it looks like."""
-        if visit.visitor not in self._visitors or visit.visitor in taken:
-            visit.visitor = None
-        if visit.visitor is None and visit.has_news:
-            visit.visitor = self._recognise(probe, taken, threshold)
-        visit.has_news = False
-        has_look = len(visit.views) == LOOK_VIEWS
-        if visit.visitor is None:
+        if claim.visitor not in self._visitors or claim.visitor in taken:
+            claim.visitor = None
+        if claim.visitor is None and claim.has_news:
+            claim.visitor = self._recognise(probe, taken, threshold)
+        claim.has_news = False
+        has_look = len(claim.views) == LOOK_VIEWS
+        if claim.visitor is None:
             if not has_look:
                 return
-            visit.visitor = f"v-{secrets.token_hex(4)}"
-            self._visitors[visit.visitor] = _Visitor(self._clock())
-        visitor = self._visitors[visit.visitor]
+            claim.visitor = f"v-{secrets.token_hex(4)}"
+            self._visitors[claim.visitor] = _Visitor(self._clock())
+        visitor = self._visitors[claim.visitor]
         visitor.seen_at_s = self._clock()
-        self._visitors.move_to_end(visit.visitor)
+        self._visitors.move_to_end(claim.visitor)
         if has_look:
-            states, attention = zip(*visit.views, strict=True)
+            states, attention = zip(*claim.views, strict=True)
             visitor.looks.append(make_templates(np.array(states), np.array(attention, np.float32)))
-            visit.views.clear()
+            claim.views.clear()
 
-    def dismiss(self, visit: Visit) -> None:
+    def dismiss(self, claim: VisitorClaim) -> None:
         """Forget a visitor who has turned out to be enrolled, so that no copy of their template outlives erasure."""
-        if visit.visitor is not None:
-            self._visitors.pop(visit.visitor, None)
-            visit.visitor = None
+        if claim.visitor is not None:
+            self._visitors.pop(claim.visitor, None)
+            claim.visitor = None
 
     def _recognise(self, probe: Floats, taken: Container[str | None], threshold: float | None) -> str | None:
         people = tuple(

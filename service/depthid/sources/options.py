@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from depthid.domain.geometry import Floor, Intrinsics
 
 Driver = Literal["auto", "libfreenect2", "sdk"]
-Pipeline = Literal["auto", "cuda", "opencl", "cpu"]
+Decoder = Literal["auto", "cuda", "opencl", "cpu"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,4 +71,4 @@ def parse_recording_options(
 class KinectOptions:
     serial: str | None = None  # needed once more than one Kinect is connected
     driver: Driver = "auto"  # the Windows SDK where its package is installed, else libfreenect2
-    pipeline: Pipeline = "auto"  # where libfreenect2 decodes depth: the first of these three that works
+    pipeline: Decoder = "auto"  # where libfreenect2 decodes depth: the first of these three that works

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from depthid.domain.errors import InputError
+from depthid.domain.errors import InputError, NotFoundError
 
 MAX_NAME_LENGTH = 100
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and Indic scripts
@@ -85,3 +85,9 @@ def _refuse_taken(connection: Connection, name: str, by_other_than: str | None) 
     holder = find_person(connection, name)
     if holder and holder.person_id != by_other_than:
         raise NameTakenError(f"{holder.name} is already enrolled")
+
+
+def require_person(connection: Connection, person_id: str) -> Person:
+    if person := get_person(connection, person_id):
+        return person
+    raise NotFoundError("nobody is enrolled with this id")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from depthid.domain.arrays import Bytes, Depth, Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
-from depthid.vision.kernel import kernel
+from depthid.domain.kernel import kernel
 from depthid.vision.options import Polygon
 
 Labels: TypeAlias = NDArray[np.int16]  # the index of each cell's part or body

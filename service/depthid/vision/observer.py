@@ -8,17 +8,17 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from depthid.bundle.embedder import embed_patches
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Flaw, Observation, Patch, Sighting
-from depthid.vision.embedder import embed_patches
+from depthid.vision.bodies.segmenter import Segmenter, Segments
 from depthid.vision.options import ObserverOptions, Polygon
 from depthid.vision.schedule import Schedule
-from depthid.vision.segmenter import Segmenter, Segments
-from depthid.vision.track import Track
-from depthid.vision.tracker import Tracker
+from depthid.vision.tracking.track import Track
+from depthid.vision.tracking.tracker import Tracker
 
 __all__ = ["Observer", "ObserverOptions", "Polygon"]
 

@@ -13,7 +13,7 @@ from depthid.domain.frame import Frame
 from depthid.domain.messages import Message, Preview, SensorControl, SensorHealth, SensorReport, Status, TrackPatch
 from depthid.domain.observation import Sighting
 from depthid.metrics import Metrics
-from depthid.sources.live import LiveSource, SourceEnded
+from depthid.sources.live.source import LiveSource, SourceEnded
 from depthid.vision.observer import Observer, ObserverOptions
 from depthid.workers import preview
 from depthid.workers.capture_meter import CaptureMeter

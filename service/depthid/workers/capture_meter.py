@@ -6,7 +6,7 @@ from collections import deque
 from depthid.domain.messages import Status
 from depthid.domain.observation import Sighting
 from depthid.metrics import Metrics
-from depthid.sources.live import LiveSource
+from depthid.sources.live.source import LiveSource
 from depthid.vision.observer import Observer
 
 RATE_FRAMES = 60  # over which the frame rate is averaged

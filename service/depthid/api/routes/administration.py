@@ -9,10 +9,13 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import Field
 
+from depthid.access import tokens
 from depthid.api.downloads import download, file_of
-from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheEngine, guarded_router
-from depthid.operations import backups, tokens
-from depthid.operations.views import AuditEntry, Token, View
+from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheHub, guarded_router
+from depthid.history import backups
+from depthid.schemas.access import Token
+from depthid.schemas.base import View
+from depthid.schemas.history import AuditEntry
 from depthid.store import audit
 from depthid.store import tokens as stored_tokens
 
@@ -44,38 +47,38 @@ class AuditPage(View):
 
 
 @router.get("/tokens")
-def list_tokens(engine: TheEngine) -> Tokens:
-    with engine.database.read() as connection:
+def list_tokens(hub: TheHub) -> Tokens:
+    with hub.database.read() as connection:
         return Tokens(tokens=[Token.of(each) for each in stored_tokens.list_tokens(connection)])
 
 
 @router.post("/tokens", status_code=201)
-def create_token(body: TokenRequest, engine: TheEngine, actor: Actor) -> NewToken:
-    token, secret = tokens.create_token(engine.database, actor, body.name, body.role)
+def create_token(body: TokenRequest, hub: TheHub, actor: Actor) -> NewToken:
+    token, secret = tokens.create_token(hub.database, actor, body.name, body.role)
     return NewToken(**dict(Token.of(token)), token=secret)
 
 
 @router.delete("/tokens/{name}", status_code=204)
-def revoke_token(name: str, engine: TheEngine, actor: Actor) -> None:
+def revoke_token(name: str, hub: TheHub, actor: Actor) -> None:
     """Its browser sessions and open streams end too."""
-    tokens.revoke_token(engine.database, actor, name)
+    tokens.revoke_token(hub.database, actor, name)
 
 
 @router.get("/audit")
-def read_audit(query: Annotated[AuditQuery, Query()], engine: TheEngine) -> AuditPage:
+def read_audit(query: Annotated[AuditQuery, Query()], hub: TheHub) -> AuditPage:
     """Newest first."""
-    with engine.database.read() as connection:
+    with hub.database.read() as connection:
         found = audit.read_audit(connection, query.limit + 1, query.before, query.person_id)
     page = [AuditEntry.of(each) for each in found[: query.limit]]
     return AuditPage(entries=page, next_before=page[-1].id if len(found) > query.limit else None)
 
 
 @router.get("/backup", **file_of("application/vnd.sqlite3"))
-def download_backup(engine: TheEngine, actor: Actor) -> Response:
+def download_backup(hub: TheHub, actor: Actor) -> Response:
     """What `depthid backup` writes. It holds biometric data, and `forget` does not reach it."""
     scratch = tempfile.TemporaryDirectory(prefix="depthid-backup-")  # also removed if the download never starts
     path = Path(scratch.name, time.strftime("depthid-%Y%m%d-%H%M%S.backup"))
-    backups.back_up(engine.database, actor, path)
+    backups.back_up(hub.database, actor, path)
 
     def chunks() -> Iterator[bytes]:
         with scratch, path.open("rb") as file:

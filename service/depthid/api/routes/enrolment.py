@@ -6,26 +6,26 @@ from typing import Annotated
 from fastapi import Form, Request, UploadFile
 from pydantic import Field
 
-from depthid.api.engine.engine import Engine
-from depthid.api.engine.enrolments import Collecting
-from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheEngine, guarded_router
+from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheHub, guarded_router
 from depthid.api.uploads import unpacked, without_scratch
+from depthid.domain.errors import ConflictError
 from depthid.domain.observation import Flaw
-from depthid.enrolment import Enrolment, enrol
-from depthid.enrolment.recordings import enrol_recordings
-from depthid.operations.errors import ConflictError
-from depthid.operations.views import View
-from depthid.recognition import coverage
-from depthid.recognition.advice import Advice
+from depthid.people.enrolment import coverage
+from depthid.people.enrolment.advice import Advice
+from depthid.people.enrolment.enrolling import Enrolment, enrol
+from depthid.people.enrolment.live import Collecting
+from depthid.people.enrolment.recordings import enrol_recordings
+from depthid.schemas.base import View
 from depthid.sources.options import RecordingOptions, parse_recording_options
-from depthid.sources.recording import open_recording
+from depthid.sources.recordings.recording import open_recording
+from depthid.workers.hub.hub import Hub
 
 MAX_RECORDINGS = 50
 
 
 class UploadRoute(AdminRoute):
     def max_body_bytes(self, request: Request) -> int:
-        return int(request.app.state.engine.settings.api.max_upload_mb) << 20
+        return int(request.app.state.hub.settings.api.max_upload_mb) << 20
 
 
 ROUTERS = uploading, router = guarded_router("enrolment", UploadRoute), guarded_router("enrolment", AdminRoute)
@@ -84,57 +84,57 @@ class Progress(View):
 
 @uploading.post("/people")
 def enrol_upload(
-    upload: Annotated[Upload, Form(media_type="multipart/form-data")], engine: TheEngine, actor: Actor
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")], hub: TheHub, actor: Actor
 ) -> Enrolled:
     """Enrol a person from recordings of them alone, or add samples. On an error, nothing is added."""
-    options, settings = upload.options(), engine.settings
+    options, settings = upload.options(), hub.settings
     with unpacked(upload.recordings, settings.api.max_upload_mb << 20) as paths:
         recordings = [open_recording(path, options) for path in paths]
-        enrolment = enrol_recordings(settings.data, engine.bundle, upload.name, recordings, actor=actor)
+        enrolment = enrol_recordings(settings.data, hub.bundle, upload.name, recordings, actor=actor)
     warnings = tuple(replace(each, message=without_scratch(each.message)) for each in enrolment.warnings)
-    return _enrolled(engine, replace(enrolment, warnings=warnings))
+    return _enrolled(hub, replace(enrolment, warnings=warnings))
 
 
 @router.post("/enrolments", status_code=201)
-def start_enrolment(body: Subject, engine: TheEngine) -> Progress:
+def start_enrolment(body: Subject, hub: TheHub) -> Progress:
     """Start collecting views of a track, in memory. It is dropped after two minutes without a request."""
-    collecting = engine.enrolments.start(body.sensor, body.track)
-    engine.notice()
-    return _progress(engine, collecting)
+    collecting = hub.enrolments.start(body.sensor, body.track)
+    hub.notice()
+    return _progress(hub, collecting)
 
 
 @router.get("/enrolments/{enrolment_id}")
-def get_enrolment(enrolment_id: str, engine: TheEngine) -> Progress:
-    return _progress(engine, engine.enrolments.get(enrolment_id))
+def get_enrolment(enrolment_id: str, hub: TheHub) -> Progress:
+    return _progress(hub, hub.enrolments.get(enrolment_id))
 
 
 @router.patch("/enrolments/{enrolment_id}")
-def continue_enrolment(enrolment_id: str, body: Subject, engine: TheEngine) -> Progress:
+def continue_enrolment(enrolment_id: str, body: Subject, hub: TheHub) -> Progress:
     """Carry on with another track of the same person."""
-    collecting = engine.enrolments.get(enrolment_id)
-    engine.enrolments.follow(collecting, body.sensor, body.track)
-    return _progress(engine, collecting)
+    collecting = hub.enrolments.get(enrolment_id)
+    hub.enrolments.follow(collecting, body.sensor, body.track)
+    return _progress(hub, collecting)
 
 
 @router.post("/enrolments/{enrolment_id}/finish")
-def finish_enrolment(enrolment_id: str, body: Finish, engine: TheEngine, actor: Actor) -> Enrolled:
+def finish_enrolment(enrolment_id: str, body: Finish, hub: TheHub, actor: Actor) -> Enrolled:
     """Keep what was collected under a name. After an error it is still there, for another try."""
-    collecting = engine.enrolments.get(enrolment_id)
-    samples = engine.enrolments.samples(collecting)
+    collecting = hub.enrolments.get(enrolment_id)
+    samples = hub.enrolments.samples(collecting)
     if not samples:
         raise ConflictError("no good view has been collected yet")
-    enrolment = enrol(engine.database, engine.bundle, body.name, samples, actor=actor)
-    engine.enrolments.close(collecting)
-    return _enrolled(engine, enrolment)
+    enrolment = enrol(hub.database, hub.bundle, body.name, samples, actor=actor)
+    hub.enrolments.close(collecting)
+    return _enrolled(hub, enrolment)
 
 
 @router.delete("/enrolments/{enrolment_id}", status_code=204)
-def cancel_enrolment(enrolment_id: str, engine: TheEngine) -> None:
-    engine.enrolments.close(engine.enrolments.get(enrolment_id))
+def cancel_enrolment(enrolment_id: str, hub: TheHub) -> None:
+    hub.enrolments.close(hub.enrolments.get(enrolment_id))
 
 
-def _enrolled(engine: Engine, enrolment: Enrolment) -> Enrolled:
-    engine.notice_samples(enrolment.person.person_id)
+def _enrolled(hub: Hub, enrolment: Enrolment) -> Enrolled:
+    hub.notice_samples(enrolment.person.person_id)
     return Enrolled(
         person=enrolment.person.name,
         person_id=enrolment.person.person_id,
@@ -146,8 +146,8 @@ def _enrolled(engine: Engine, enrolment: Enrolment) -> Enrolled:
     )
 
 
-def _progress(engine: Engine, collecting: Collecting) -> Progress:
-    covered, identity = engine.enrolments.coverage(collecting), engine.live.in_view(collecting.sensor, collecting.track)
+def _progress(hub: Hub, collecting: Collecting) -> Progress:
+    covered, identity = hub.enrolments.coverage(collecting), hub.live.in_view(collecting.sensor, collecting.track)
     return Progress(
         enrolment_id=collecting.enrolment_id,
         sensor=collecting.sensor,

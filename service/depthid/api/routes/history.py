@@ -6,12 +6,13 @@ from fastapi import Query, Response
 from pydantic import AwareDatetime, Field
 
 from depthid.api.downloads import download, file_of
-from depthid.api.guard import Actor, Body, Number, Text, TheEngine, guarded_router
+from depthid.api.guard import Actor, Body, Number, Text, TheHub, guarded_router
 from depthid.domain.events import EventType
-from depthid.operations import exports
-from depthid.operations.people import require_person
-from depthid.operations.views import Event, View
+from depthid.history import export
+from depthid.schemas.base import View
+from depthid.schemas.history import Event
 from depthid.store.history import Search, search_events
+from depthid.store.people import require_person
 
 ROUTERS = (router,) = (guarded_router("history"),)
 
@@ -40,11 +41,11 @@ class Page(View):
 
 
 @router.get("/history")
-def search_history(query: Annotated[Paging, Query()], engine: TheEngine) -> Page:
+def search_history(query: Annotated[Paging, Query()], hub: TheHub) -> Page:
     """Newest first. New events never shift the pages that follow."""
     time_ms, _, event_id = (query.cursor or "").partition("_")
     before = (int(time_ms), int(event_id)) if query.cursor else None
-    with engine.database.read() as connection:
+    with hub.database.read() as connection:
         found = search_events(connection, query.search(), query.limit + 1, before)
     page = found[: query.limit]
     next_cursor = "{}_{}".format(*page[-1].place) if len(found) > query.limit else None
@@ -52,9 +53,9 @@ def search_history(query: Annotated[Paging, Query()], engine: TheEngine) -> Page
 
 
 @router.get("/history.csv", **file_of("text/csv"))
-def export_history(query: Annotated[Filters, Query()], engine: TheEngine, actor: Actor) -> Response:
+def export_history(query: Annotated[Filters, Query()], hub: TheHub, actor: Actor) -> Response:
     """Every matching event. The export is audited."""
     if query.person_id is not None:  # it goes into the audit trail, where a name given by mistake would stay
-        with engine.database.read() as connection:
+        with hub.database.read() as connection:
             require_person(connection, query.person_id)
-    return download(exports.export_history(engine.database, actor, query.search()), "depthid-history.csv", "text/csv")
+    return download(export.export_history(hub.database, actor, query.search()), "depthid-history.csv", "text/csv")

@@ -4,14 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from depthid.api.guard import Actor, Body, PathId, Text, TheEngine, guarded_router
-from depthid.api.views import Sensor
+from depthid.api import now
+from depthid.api.guard import Actor, Body, PathId, Text, TheHub, guarded_router
+from depthid.domain.errors import NotFoundError
 from depthid.domain.messages import Points
-from depthid.operations import places
-from depthid.operations.errors import NotFoundError
-from depthid.operations.views import View, Zone
+from depthid.places import sensors, zones
+from depthid.schemas.base import View
+from depthid.schemas.live import Sensor
+from depthid.schemas.places import Zone
 
-ROUTERS = sensors, zones = guarded_router("sensors"), guarded_router("zones")
+ROUTERS = sensor_routes, zone_routes = guarded_router("sensors"), guarded_router("zones")
 
 
 class Sensors(View):
@@ -34,61 +36,61 @@ class Drawing(Body):
     polygon_xy_m: Points = Field(description="Metres on the floor: the origin is below the sensor, and y is ahead.")
 
 
-@sensors.get("/sensors")
-async def list_sensors(engine: TheEngine) -> Sensors:
-    return Sensors(sensors=engine.live.identities().sensors)
+@sensor_routes.get("/sensors")
+async def list_sensors(hub: TheHub) -> Sensors:
+    return Sensors(sensors=now.identities(hub.live).sensors)
 
 
-@sensors.get("/sensors/{sensor}")
-def get_sensor(sensor: str, engine: TheEngine) -> Sensor:
-    if view := engine.live.sensor_view(sensor):
+@sensor_routes.get("/sensors/{sensor}")
+def get_sensor(sensor: str, hub: TheHub) -> Sensor:
+    if view := now.sensor_view(hub.live, sensor):
         return view.sensor
     raise NotFoundError(f"there is no sensor {sensor!a}")
 
 
-@sensors.patch("/sensors/{sensor}")
-def change_sensor(sensor: str, body: SensorChange, engine: TheEngine, actor: Actor) -> Sensor:
+@sensor_routes.patch("/sensors/{sensor}")
+def change_sensor(sensor: str, body: SensorChange, hub: TheHub, actor: Actor) -> Sensor:
     """A pause lasts through restarts, and is audited."""
-    get_sensor(sensor, engine)
-    engine.registrar.step()
+    get_sensor(sensor, hub)
+    hub.registrar.step()
     reviewed = body.needs_review is False
-    places.edit_sensor(engine.database, actor, sensor, paused=body.paused, ignored=body.ignored, reviewed=reviewed)
-    engine.notice()
-    return get_sensor(sensor, engine)
+    sensors.edit_sensor(hub.database, actor, sensor, paused=body.paused, ignored=body.ignored, reviewed=reviewed)
+    hub.notice()
+    return get_sensor(sensor, hub)
 
 
-@sensors.delete("/sensors/{sensor}", status_code=204)
-def remove_sensor(sensor: str, engine: TheEngine, actor: Actor) -> None:
+@sensor_routes.delete("/sensors/{sensor}", status_code=204)
+def remove_sensor(sensor: str, hub: TheHub, actor: Actor) -> None:
     """Stop expecting a sensor that is down for good, and remove its zones. Its history stays."""
-    engine.registrar.step()
-    places.remove_sensor(engine.database, actor, sensor, engine.live.statuses().get(sensor))
-    engine.notice()
+    hub.registrar.step()
+    sensors.remove_sensor(hub.database, actor, sensor, hub.live.statuses().get(sensor))
+    hub.notice()
 
 
-@zones.get("/zones")
-def list_zones(engine: TheEngine) -> Zones:
-    with engine.database.read() as connection:
-        return Zones(zones=list(places.describe_zones(connection).values()))
+@zone_routes.get("/zones")
+def list_zones(hub: TheHub) -> Zones:
+    with hub.database.read() as connection:
+        return Zones(zones=list(zones.describe_zones(connection).values()))
 
 
-@zones.post("/zones", status_code=201)
-def add_zone(body: Drawing, engine: TheEngine, actor: Actor) -> Zone:
-    return _save(None, body, engine, actor)
+@zone_routes.post("/zones", status_code=201)
+def add_zone(body: Drawing, hub: TheHub, actor: Actor) -> Zone:
+    return _save(None, body, hub, actor)
 
 
-@zones.put("/zones/{zone_id}")
-def change_zone(zone_id: PathId, body: Drawing, engine: TheEngine, actor: Actor) -> Zone:
-    return _save(zone_id, body, engine, actor)
+@zone_routes.put("/zones/{zone_id}")
+def change_zone(zone_id: PathId, body: Drawing, hub: TheHub, actor: Actor) -> Zone:
+    return _save(zone_id, body, hub, actor)
 
 
-@zones.delete("/zones/{zone_id}", status_code=204)
-def remove_zone(zone_id: PathId, engine: TheEngine, actor: Actor) -> None:
-    places.remove_zone(engine.database, actor, zone_id)
-    engine.notice()
+@zone_routes.delete("/zones/{zone_id}", status_code=204)
+def remove_zone(zone_id: PathId, hub: TheHub, actor: Actor) -> None:
+    zones.remove_zone(hub.database, actor, zone_id)
+    hub.notice()
 
 
-def _save(zone_id: int | None, drawing: Drawing, engine: TheEngine, actor: str) -> Zone:
-    engine.registrar.step()  # the sensor may have reported only a moment ago
-    zone = places.save_zone(engine.database, actor, zone_id, drawing.sensor, drawing.name, drawing.polygon_xy_m)
-    engine.notice()
+def _save(zone_id: int | None, drawing: Drawing, hub: TheHub, actor: str) -> Zone:
+    hub.registrar.step()  # the sensor may have reported only a moment ago
+    zone = zones.save_zone(hub.database, actor, zone_id, drawing.sensor, drawing.name, drawing.polygon_xy_m)
+    hub.notice()
     return zone

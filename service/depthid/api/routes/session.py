@@ -5,11 +5,11 @@ from typing import Any
 from fastapi import Request, Response
 
 from depthid.api.access import Caller, unauthorised
-from depthid.api.engine.engine import Engine
-from depthid.api.guard import GuardedRoute, TheAccess, TheEngine, guarded_router
-from depthid.enrolment.gallery import threshold_in_force
-from depthid.operations.views import View
+from depthid.api.guard import GuardedRoute, TheAccess, TheHub, guarded_router
+from depthid.people.gallery import threshold_in_force
+from depthid.schemas.base import View
 from depthid.store.tokens import Role
+from depthid.workers.hub.hub import Hub
 
 
 class SessionRoute(GuardedRoute):
@@ -31,37 +31,37 @@ class Session(View):
 
 
 @router.post("/session")
-def sign_in(request: Request, response: Response, engine: TheEngine, access: TheAccess) -> Session:
+def sign_in(request: Request, response: Response, hub: TheHub, access: TheAccess) -> Session:
     if request.state.caller.is_session:  # or a session could renew itself for ever
         raise unauthorised("signing in needs `Authorization: Bearer TOKEN`")
-    cookie, lifetime_s = access.open_session(request.state.caller), round(3600 * engine.settings.api.session_hours)
-    response.set_cookie(access.cookie_name(request), cookie, max_age=lifetime_s, **_cookie_scope(request, engine))
-    return get_session(request, engine)
+    cookie, lifetime_s = access.open_session(request.state.caller), round(3600 * hub.settings.api.session_hours)
+    response.set_cookie(access.cookie_name(request), cookie, max_age=lifetime_s, **_cookie_scope(request, hub))
+    return get_session(request, hub)
 
 
 @router.get("/session")
-def get_session(request: Request, engine: TheEngine) -> Session:
+def get_session(request: Request, hub: TheHub) -> Session:
     caller: Caller = request.state.caller
-    with engine.database.read() as connection:
-        threshold = threshold_in_force(connection, engine.bundle)
+    with hub.database.read() as connection:
+        threshold = threshold_in_force(connection, hub.bundle)
     return Session(
         name=caller.name,
         role=caller.role,
         simulated=request.app.state.simulated,
         version=request.app.version,
-        bundle=engine.bundle.id,
+        bundle=hub.bundle.id,
         threshold=threshold,
-        retention_days=engine.settings.history.retention_days,
-        max_upload_mb=engine.settings.api.max_upload_mb,
+        retention_days=hub.settings.history.retention_days,
+        max_upload_mb=hub.settings.api.max_upload_mb,
     )
 
 
 @router.delete("/session", status_code=204)
-def sign_out(request: Request, response: Response, engine: TheEngine, access: TheAccess) -> None:
+def sign_out(request: Request, response: Response, hub: TheHub, access: TheAccess) -> None:
     access.close_session(request.state.caller)
-    response.delete_cookie(access.cookie_name(request), **_cookie_scope(request, engine))
+    response.delete_cookie(access.cookie_name(request), **_cookie_scope(request, hub))
 
 
-def _cookie_scope(request: Request, engine: Engine) -> dict[str, Any]:
+def _cookie_scope(request: Request, hub: Hub) -> dict[str, Any]:
     is_secure = request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https:")
-    return {"path": f"{engine.settings.api.path_prefix}/", "secure": is_secure, "httponly": True, "samesite": "strict"}
+    return {"path": f"{hub.settings.api.path_prefix}/", "secure": is_secure, "httponly": True, "samesite": "strict"}

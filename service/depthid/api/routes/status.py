@@ -3,11 +3,12 @@
 from fastapi import APIRouter, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from depthid.api import views
+from depthid import schemas
+from depthid.api import now
 from depthid.api.errors import Problem
-from depthid.api.guard import GuardedRoute, TheEngine, guarded_router
+from depthid.api.guard import GuardedRoute, TheHub, guarded_router
 from depthid.domain.messages import Status
-from depthid.operations.views import Occupancy
+from depthid.schemas.places import Occupancy
 from depthid.store.tokens import Role
 
 
@@ -23,15 +24,15 @@ ROUTERS = live, probes, scraping = (
 
 
 @live.get("/identities")
-async def list_identities(engine: TheEngine) -> views.Identities:
+async def list_identities(hub: TheHub) -> schemas.Identities:
     """Everyone in view, and each sensor's health. It answers even while a sensor or Redis is down."""
-    return engine.live.identities()
+    return now.identities(hub.live)
 
 
 @live.get("/occupancy")
-async def get_occupancy(engine: TheEngine) -> Occupancy:
+async def get_occupancy(hub: TheHub) -> Occupancy:
     """How many people are on the site and in each zone."""
-    return engine.live.whereabouts().occupancy
+    return hub.live.whereabouts().occupancy
 
 
 @probes.get("/healthz")
@@ -40,13 +41,13 @@ async def check_alive() -> dict[str, str]:
 
 
 @probes.get("/readyz", responses={503: {"model": Problem}})
-async def check_ready(engine: TheEngine) -> dict[str, str]:
+async def check_ready(hub: TheHub) -> dict[str, str]:
     """Whether frames are flowing from at least one sensor."""
-    if Status.UP not in engine.live.statuses().values():
+    if Status.UP not in hub.live.statuses().values():
         raise HTTPException(503, "no sensor is delivering frames")
     return {"status": "ok"}
 
 
 @scraping.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def get_metrics(engine: TheEngine) -> Response:
-    return Response(generate_latest(engine.registry), media_type=CONTENT_TYPE_LATEST)
+def get_metrics(hub: TheHub) -> Response:
+    return Response(generate_latest(hub.registry), media_type=CONTENT_TYPE_LATEST)

@@ -8,16 +8,17 @@ from http import HTTPStatus
 
 from fastapi import APIRouter, HTTPException, WebSocket
 
-from depthid.api import views
-from depthid.api.engine.engine import Engine
-from depthid.api.engine.fanout import Outbox
-from depthid.api.guard import TheEngine
+from depthid import schemas
+from depthid.api import now
+from depthid.api.fanout import Outbox
+from depthid.api.guard import TheHub
 from depthid.api.sockets import race
 from depthid.domain.events import EventType
-from depthid.operations.views import Event
+from depthid.schemas.history import Event
 from depthid.store.database import Database
 from depthid.store.events import expired_through
 from depthid.store.history import events_after
+from depthid.workers.hub.hub import Hub
 
 MAX_REPLAY = 10_000
 REPLAY_PAGE = 200
@@ -27,43 +28,43 @@ ROUTERS = (router,) = (APIRouter(prefix="/v1"),)
 
 
 @router.websocket("/events")
-async def follow_events(socket: WebSocket, engine: TheEngine) -> None:
-    await socket.app.state.sockets.serve(socket, "event streams", partial(_stream_events, socket, engine))
+async def follow_events(socket: WebSocket, hub: TheHub) -> None:
+    await socket.app.state.sockets.serve(socket, "event streams", partial(_stream_events, socket, hub))
 
 
 @router.websocket("/sensors/{sensor}/live")
-async def watch_sensor(socket: WebSocket, sensor: str, engine: TheEngine) -> None:
-    await socket.app.state.sockets.serve(socket, "live views", partial(_stream_view, socket, engine, sensor))
+async def watch_sensor(socket: WebSocket, sensor: str, hub: TheHub) -> None:
+    await socket.app.state.sockets.serve(socket, "live views", partial(_stream_view, socket, hub, sensor))
 
 
-async def _stream_events(socket: WebSocket, engine: Engine) -> None:
-    after, streams = socket.query_params.get("after"), engine.streams
+async def _stream_events(socket: WebSocket, hub: Hub) -> None:
+    after, streams = socket.query_params.get("after"), socket.app.state.streams
     if after is not None and not re.fullmatch(r"[0-9]{1,18}", after):
         raise HTTPException(HTTPStatus.BAD_REQUEST, "`after` must be an event's id")
     with streams.events.joined() as outbox:
         last_id = streams.last_id  # all later events reach the outbox, and no earlier one does
 
         def heartbeat() -> str:
-            return views.Heartbeat(last_id=streams.last_id).model_dump_json()
+            return schemas.Heartbeat(last_id=streams.last_id).model_dump_json()
 
         async def send_all() -> None:
-            await socket.send_text(engine.live.snapshot(last_id).model_dump_json())
+            await socket.send_text(now.snapshot(hub.live, last_id).model_dump_json())
             if after is not None:
-                await _replay(socket, engine.database, int(after), last_id)
-            await _pump(socket, outbox, engine.settings.api.heartbeat_s, heartbeat)
+                await _replay(socket, hub.database, int(after), last_id)
+            await _pump(socket, outbox, hub.settings.api.heartbeat_s, heartbeat)
 
         await race(send_all(), outbox.overrun.wait())
     raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "too slow; connect again with ?after= the last id")
 
 
-async def _stream_view(socket: WebSocket, engine: Engine, sensor: str) -> None:
+async def _stream_view(socket: WebSocket, hub: Hub, sensor: str) -> None:
     def status() -> str:
-        if view := engine.live.sensor_view(sensor):
+        if view := now.sensor_view(hub.live, sensor):
             return view.model_dump_json()
         raise HTTPException(HTTPStatus.NOT_FOUND, "there is no such sensor")
 
     await socket.send_text(status())
-    with engine.streams.views[sensor].joined() as outbox:
+    with socket.app.state.streams.views[sensor].joined() as outbox:
         await _pump(socket, outbox, VIEW_SILENCE_S, status)
 
 
@@ -85,7 +86,7 @@ async def _replay(socket: WebSocket, database: Database, after_id: int, last_id:
     if not earliest_id <= after_id <= last_id:
         reason, after_id = ("unknown_id", last_id) if after_id > last_id else ("too_old", earliest_id)
         await socket.send_text(
-            Event(id=after_id, type=EventType.GAP, time=views.now(), reason=reason).model_dump_json()
+            Event(id=after_id, type=EventType.GAP, time=schemas.now(), reason=reason).model_dump_json()
         )
     while page := await asyncio.to_thread(_page, database, after_id, last_id):
         for text in page.values():

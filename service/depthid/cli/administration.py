@@ -1,0 +1,82 @@
+"""`depthid tokens`, `backup` and `restore`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from depthid.cli.operating import NameArgument, YesOption, confirm, goes_on, opened, show
+from depthid.cli.options import ConfigOption, DataOption, JsonOption
+from depthid.domain.errors import InputError
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
+
+tokens = typer.Typer()
+
+
+@tokens.callback(invoke_without_command=True)
+def list_tokens(
+    context: typer.Context, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """List access tokens; create or revoke one."""
+    if goes_on(context, config, data):
+        return
+    from depthid.schemas.access import Token
+    from depthid.store.tokens import list_tokens as stored_tokens
+
+    with opened(config, data) as database, database.read() as connection:
+        listed = [Token.of(token) for token in stored_tokens(connection)]
+    show(listed, "name role created_at", as_json, "No token is stored.")
+
+
+@tokens.command()
+def create(
+    name: NameArgument,
+    role: Annotated[Literal["admin", "read", "metrics"], typer.Option(help="What it may do.")] = "read",
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    from depthid.access.tokens import create_token
+    from depthid.store.audit import LOCAL
+    from depthid.store.tokens import Role
+
+    with opened(config, data) as database:
+        typer.echo(create_token(database, LOCAL, name, Role(role))[1])
+
+
+@tokens.command()
+def revoke(name: NameArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+    """Revoke a token, with its browser sessions and open streams."""
+    from depthid.access.tokens import revoke_token
+    from depthid.store.audit import LOCAL
+
+    with opened(config, data) as database:
+        revoke_token(database, LOCAL, name)
+    typer.echo(f"Revoked {name}.")
+
+
+def backup(file: FileArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+    """Copy the database to a new file, even while serving."""
+    from depthid.history.backups import back_up
+    from depthid.store.audit import LOCAL
+
+    if file.exists():
+        raise InputError(f"{file}: exists already; name a new file")
+    with opened(config, data) as database:
+        back_up(database, LOCAL, file)
+    typer.echo(f"Wrote {file}. It holds biometric data, and `depthid forget` does not reach it.")
+
+
+def restore(file: FileArgument, yes: YesOption = False, data: DataOption = None, config: ConfigOption = None) -> None:
+    """Put a backup back, even while serving. It replaces people, zones and history."""
+    from depthid.config import load_settings
+    from depthid.history import backups
+    from depthid.store.audit import LOCAL
+
+    settings = load_settings(config, {"data": data})
+    confirm(f"Replace the people, zones and history in {settings.data}?", yes)
+    revived = backups.restore(settings.data, LOCAL, file)
+    typer.echo(f"Restored {file}.")
+    for person in revived:
+        typer.echo(f"Warning: {person.name} had been erased and is back; `depthid forget` erases them again.", err=True)

@@ -1,0 +1,1 @@
+"""What happened and who was where: searches, corrections, exports, expiry and backups."""

@@ -1,0 +1,1 @@
+"""Enrolled people: their gallery, and enrolling, editing, calibrating, exporting and erasing them."""

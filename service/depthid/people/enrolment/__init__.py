@@ -1,0 +1,1 @@
+"""Adding a person, or samples of one, from recordings or from a live track."""

@@ -1,0 +1,75 @@
+"""The stored gallery, as one bundle sees it."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from sqlite3 import Connection
+
+from depthid.bundle.model import Bundle
+from depthid.domain.identity import EnrolledPerson, Gallery
+from depthid.people.progress import Progress, unwatched
+from depthid.recognition.sample import EmbeddedSample, embed_sample
+from depthid.store.calibration import read_calibration
+from depthid.store.database import Database
+from depthid.store.people import names_by_id
+from depthid.store.samples import (
+    DamagedSampleError,
+    read_patches,
+    read_templates,
+    samples_without_templates,
+    save_templates,
+)
+
+logger = logging.getLogger(__name__)
+
+
+def load_gallery(database: Database, bundle: Bundle, progress: Progress = unwatched) -> Gallery:
+    """Everyone who has a sample. Samples that this bundle has not seen are embedded first.
+
+    Each is committed on its own and other bundles' templates stay, so a kill loses one sample's work and no data.
+    """
+    with database.read() as connection:
+        missing = samples_without_templates(connection, bundle.id)
+    if missing:
+        for sample_id, embedded in embed_stored(
+            database, bundle, progress(missing, "Updating the gallery for this model")
+        ):
+            with database.write() as connection:
+                save_templates(connection, sample_id, bundle.id, embedded.templates())
+    with database.read() as connection:
+        templates = read_templates(connection, bundle.id)
+        calibration = read_calibration(connection, bundle.id)
+    people = tuple(EnrolledPerson(person_id, rows) for person_id, rows in templates.items())
+    return Gallery(bundle.id, people, calibration.threshold if calibration else None)
+
+
+def load_named_gallery(data: Path, bundle: Bundle, progress: Progress = unwatched) -> tuple[Gallery, dict[str, str]]:
+    """A data folder's gallery, and everyone's name by `person_id`. Where there is no database, none is made."""
+    if not Database.exists(data):
+        return Gallery(bundle.id), {}
+    with Database(data) as database:
+        gallery = load_gallery(database, bundle, progress)
+        with database.read() as connection:
+            names = names_by_id(connection)
+    # Someone may have been erased between the two reads.
+    return replace(gallery, people=tuple(person for person in gallery.people if person.person_id in names)), names
+
+
+def embed_stored(database: Database, bundle: Bundle, sample_ids: Iterable[int]) -> Iterator[tuple[int, EmbeddedSample]]:
+    """One sample at a time. A damaged one is reported and skipped, so that it cannot stop everyone being named."""
+    for sample_id in sample_ids:
+        try:
+            with database.read() as connection:
+                patches = read_patches(connection, sample_id)
+        except DamagedSampleError as error:
+            logger.warning("%s", error)
+            continue
+        if patches:
+            yield sample_id, embed_sample(bundle, patches)
+
+
+def threshold_in_force(connection: Connection, bundle: Bundle) -> float:
+    """The site's own, or else the model's for a gallery of this size."""
+    calibration = read_calibration(connection, bundle.id)
+    return calibration.threshold if calibration else bundle.manifest.rule.threshold_for(len(names_by_id(connection)))

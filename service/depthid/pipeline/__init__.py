@@ -1,0 +1,1 @@
+"""The three stages in a row. Recordings, evaluations and the Python API all go through it."""

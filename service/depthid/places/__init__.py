@@ -1,0 +1,1 @@
+"""What an operator sets up in the building: sensors and zones."""

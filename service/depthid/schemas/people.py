@@ -1,0 +1,44 @@
+"""People and their samples."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import Field
+
+from depthid.schemas.base import View, utc
+from depthid.store import samples
+
+
+class LastSeen(View):
+    time: datetime
+    sensor: str | None
+    zone: str | None
+    zone_id: int | None
+
+
+class Person(View):
+    person_id: str
+    name: str
+    created_at: datetime
+    samples: int
+    present: bool | None = Field(description="Null when a sensor that is down or paused leaves it open.")
+    last_seen: LastSeen | None
+    needs_samples: bool = Field(description="They have none, or their scores have been falling.")
+
+
+class Sample(View):
+    sample_id: int
+    person_id: str
+    recorded_at: datetime
+    sensor: str | None = Field(description="Null for a recording.")
+    frames: int
+
+    @classmethod
+    def of(cls, stored: samples.StoredSample) -> Self:
+        return cls(
+            sample_id=stored.sample_id,
+            person_id=stored.person_id,
+            recorded_at=utc(stored.recorded_at_s),
+            sensor=stored.sensor,
+            frames=stored.frames,
+        )

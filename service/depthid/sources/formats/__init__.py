@@ -1,1 +1,0 @@
-"""One reader per way of storing frames. Readers decode; they know nothing of units or cameras."""

@@ -1,0 +1,33 @@
+"""Kinect for Windows SDK 2.0, through kinect-next. Unlike libfreenect2, it supplies a body index."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from depthid.domain.frame import Frame
+from depthid.domain.geometry import Intrinsics
+from depthid.sources.live.messages import Opening, Report, Started
+from depthid.sources.recordings.units import unmirror
+
+_WAIT_MS = 250
+
+
+def stream() -> Generator[Report]:
+    """Open the one sensor that the SDK knows, and yield its frames for ever."""
+    from kinect_next import KinectSensor, KinectTimeoutError, StreamType
+
+    yield Opening(serial=None, pipeline=None)
+    with KinectSensor(StreamType.DEPTH | StreamType.BODY_INDEX) as sensor:
+        yield Started()
+        intrinsics = Intrinsics(0, 0, 0, 0)
+        while True:
+            try:
+                frames = sensor.wait_for_frames(timeout_ms=_WAIT_MS)
+            except KinectTimeoutError:
+                continue
+            if not intrinsics.fx:  # zero until the runtime has read the sensor's calibration
+                intrinsics = Intrinsics(*sensor.mapper.get_depth_camera_intrinsics())
+            if intrinsics.fx and frames.depth is not None:
+                # The SDK's background of 255 wraps round to 0.
+                body_index = None if frames.body_index is None else frames.body_index.data + np.uint8(1)
+                yield unmirror(Frame(frames.relative_time_ns / 1e9, frames.depth.data, intrinsics, body_index))

@@ -1,0 +1,1 @@
+"""The bodies in one frame: their masks, heads and measurements."""

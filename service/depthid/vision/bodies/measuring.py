@@ -1,0 +1,204 @@
+"""Measures the labelled bodies of a frame: where they are, what shape, and how much of them is seen."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depthid.domain.arrays import Floats
+from depthid.domain.kernel import kernel
+from depthid.domain.observation import Flaw
+from depthid.vision.bodies.shape import is_thick, locate_head
+from depthid.vision.grid import NOBODY, Labels, View, point_at
+
+TRUNK_M = 0.6  # position is taken this far down from the top, since legs swing
+GIRTH_M = 0.38  # and, unless they lie, this far round the head, since arms reach and neighbours touch
+KNEE_M = 0.5  # the frame may cut, and furniture hide, what is lower
+IN_FRONT_M = 0.2
+MAX_CUT_M = 0.22  # of outline on the frame's edge: more than a hand, less than a trunk
+MAX_HIDDEN_SHARE = 0.22  # of the outline
+MAX_CONTACT_M = 0.35  # of outline shared with another body
+MAX_AREA_M2 = 1.3
+
+
+class Body(NamedTuple):
+    """A person, or anything else that is not background. Lengths are in metres, and x, y, z are floor coordinates."""
+
+    first_row: float
+    first_column: float
+    last_row: float
+    last_column: float
+    x: float
+    y: float
+    top: float
+    bottom: float
+    head_x: float
+    head_y: float
+    head_row: float
+    head_column: float
+    head_likeness: float
+    depth: float
+    area_m2: float  # as seen from the sensor
+    length: float  # along the floor
+    solid_m2: float  # the area inside the outline, which ragged noise lacks
+    outline: float
+    cut: float  # the outline that lies on the frame's edge or an ignored region
+    hidden: float  # that passes behind something
+    contact: float  # that touches another body
+    unseen_top: float  # that is cut or hidden at head height, so that the real top may be higher
+
+    @property
+    def is_top_seen(self) -> bool:
+        return self.unseen_top < 0.1
+
+    @property
+    def is_cut(self) -> bool:
+        return self.cut > MAX_CUT_M or (self.cut > 0.08 and not self.is_top_seen)
+
+    @property
+    def has_head(self) -> bool:
+        return self.head_likeness > 0.5
+
+    def flaws(self, max_range_m: float) -> tuple[Flaw, ...]:
+        found = {
+            Flaw.CUT: self.is_cut,
+            Flaw.OCCLUDED: self.hidden > MAX_HIDDEN_SHARE * self.outline,
+            Flaw.MERGED: self.contact > MAX_CONTACT_M or self.area_m2 > MAX_AREA_M2,
+            Flaw.TOO_FAR: self.depth > max_range_m,
+        }
+        return tuple(flaw for flaw, present in found.items() if present)
+
+
+FIELDS = len(Body._fields)
+CLEAR, CUT, HIDDEN, CONTACT = range(4)  # what lies beyond a cell's side
+
+
+def measure_bodies(view: View, labels: Labels, crowns: NDArray[np.int64], head_likeness: Floats) -> list[Body]:
+    """`crowns` is (N, 2): the row and column of the top of each body from label 0, or 0, 0 to look for it."""
+    return [Body(*row) for row in _measure(view, labels, crowns, head_likeness).tolist()]
+
+
+@kernel
+def _measure(view: View, labels: Labels, crowns: NDArray[np.int64], head_likeness: Floats) -> NDArray[np.float64]:
+    count = len(crowns)
+    boxes = _boxes(labels, count)
+    table = np.empty((count, FIELDS))
+    mask = np.zeros(labels.shape, np.bool_)
+    for body in range(count):
+        box = boxes[body, 0], boxes[body, 1], boxes[body, 2], boxes[body, 3]
+        _paint(mask, labels, box, body)
+        row, column = (crowns[body, 0], crowns[body, 1]) if crowns[body, 0] else _crown(view, mask, box)
+        head_x, head_y, top, head_row, head_column = locate_head(view, mask, row, column)
+        x, y, bottom, depth, area, length = _extent(view, mask, box, (head_x, head_y, top))
+        place = (float(box[0]), float(box[1]), float(box[2]), float(box[3]), x, y, top, bottom)
+        head = (head_x, head_y, head_row, head_column, np.float64(head_likeness[body]))
+        for field, value in enumerate(place + head + (depth, area, length) + _outline(view, labels, box, body, top)):
+            table[body, field] = value
+        _paint(mask, labels, box, count)
+    return table
+
+
+@kernel
+def _boxes(labels: Labels, count: int) -> NDArray[np.int64]:
+    boxes = np.zeros((count, 4), np.int64)
+    for row in range(labels.shape[0]):
+        for column in range(labels.shape[1]):
+            body = labels[row, column]
+            if body == NOBODY:
+                continue
+            if boxes[body, 0] == 0:
+                boxes[body, 0], boxes[body, 1] = row, column
+            boxes[body, 1] = min(boxes[body, 1], column)
+            boxes[body, 2] = row
+            boxes[body, 3] = max(boxes[body, 3], column)
+    return boxes
+
+
+@kernel
+def _paint(mask: NDArray[np.bool_], labels: Labels, box: tuple[int, int, int, int], body: int) -> None:
+    for row in range(box[0], box[2] + 1):
+        for column in range(box[1], box[3] + 1):
+            mask[row, column] = labels[row, column] == body
+
+
+@kernel
+def _crown(view: View, mask: NDArray[np.bool_], box: tuple[int, int, int, int]) -> tuple[int, int]:
+    """The highest cell that is not part of a raised arm."""
+    best, crown = -1e9, (box[0], box[1])
+    for row in range(box[0], box[2] + 1):
+        for column in range(box[1], box[3] + 1):
+            if mask[row, column]:
+                height = point_at(view, row, column)[2]
+                if height > best and not is_thick(view, mask, row, column):
+                    height -= 100
+                if height > best:
+                    best, crown = height, (row, column)
+    return crown
+
+
+@kernel
+def _extent(
+    view: View, mask: NDArray[np.bool_], box: tuple[int, int, int, int], head_m: tuple[float, float, float]
+) -> tuple[float, float, float, float, float, float]:
+    head_x, head_y, top = head_m
+    radius2 = GIRTH_M**2 if top > 1.0 else 1e9
+    count = trunk = trunk_x = trunk_y = depths = area = sum_x = sum_y = squares = 0.0
+    bottom = top
+    for row in range(box[0], box[2] + 1):
+        for column in range(box[1], box[3] + 1):
+            if mask[row, column]:
+                x, y, z = point_at(view, row, column)
+                count += 1
+                depths += view.depth_m[row, column]
+                area += (view.depth_m[row, column] * view.cell_rad) ** 2
+                sum_x, sum_y, squares, bottom = sum_x + x, sum_y + y, squares + x * x + y * y, min(bottom, z)
+                if z > top - TRUNK_M and (x - head_x) ** 2 + (y - head_y) ** 2 < radius2:
+                    trunk, trunk_x, trunk_y = trunk + 1, trunk_x + x, trunk_y + y
+    variance = max(squares / count - (sum_x / count) ** 2 - (sum_y / count) ** 2, 0.0)
+    return trunk_x / trunk, trunk_y / trunk, bottom, depths / count, area, math.sqrt(12 * variance)
+
+
+@kernel
+def _outline(
+    view: View, labels: Labels, box: tuple[int, int, int, int], body: int, top: float
+) -> tuple[float, float, float, float, float, float]:
+    solid = outline = cut = hidden = contact = unseen_top = 0.0
+    for row in range(box[0], box[2] + 1):
+        for column in range(box[1], box[3] + 1):
+            if labels[row, column] != body:
+                continue
+            side = view.depth_m[row, column] * view.cell_rad
+            above, below = labels[row - 1, column], labels[row + 1, column]
+            if above == below == labels[row, column - 1] == labels[row, column + 1] == body:
+                solid += side * side
+                continue
+            height = point_at(view, row, column)[2]
+            for down, right in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+                if labels[row + down, column + right] == body:
+                    continue
+                outline += side
+                beyond = _beyond(view, labels, row, column, down, right) if height > min(KNEE_M, top / 2) else CLEAR
+                cut += side * (beyond == CUT)
+                hidden += side * (beyond == HIDDEN)
+                contact += side * (beyond == CONTACT)
+                unseen_top += side * (CUT <= beyond <= HIDDEN and abs(height - top) < 0.12)
+    return solid, outline, cut, hidden, contact, unseen_top
+
+
+@kernel
+def _beyond(view: View, labels: Labels, row: int, column: int, down: int, right: int) -> int:
+    """Looks past a cell or two with no reading, which sensors leave along the frame's edge and round near things."""
+    depth, body = view.depth_m[row, column], labels[row, column]
+    for _ in range(3):
+        row, column = row + down, column + right
+        if view.outside[row, column]:
+            return CUT
+        other = view.depth_m[row, column]
+        if labels[row, column] == body:
+            break
+        if other > 0:
+            if other < depth - IN_FRONT_M:
+                return HIDDEN
+            return CONTACT if labels[row, column] != NOBODY and other < depth + IN_FRONT_M / 2 else CLEAR
+    return CLEAR

@@ -1,0 +1,1 @@
+"""Bodies followed from frame to frame."""
