@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from depthid.domain.geometry import Floor, Intrinsics
 from depthid.domain.identity import Gallery, Identity
-from depthid.domain.observation import Patch, Sighting
+from depthid.domain.observation import MountingWarning, Patch, Sighting
 
 Points: TypeAlias = tuple[tuple[float, float], ...]  # the corners of a polygon
 
@@ -31,6 +31,7 @@ class SensorHealth:
     floor: Floor | None = None
     over_limit: int = 0  # people left out of the latest frame
     knocked_at_s: float | None = None  # a new value is a new knock
+    warnings: tuple[MountingWarning, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -16,6 +16,21 @@ class Flaw(enum.StrEnum):
     TOO_FAR = "too_far"
 
 
+class Posture(enum.StrEnum):
+    STANDING = "standing"
+    SITTING = "sitting"
+    LYING = "lying"  # on furniture
+    ON_FLOOR = "on_floor"
+
+
+@dataclass(frozen=True, slots=True)
+class MountingWarning:
+    """What is seen does not fit what the sensor is taken to be."""
+
+    code: str
+    message: str  # names the likely cause, and the option that mends it
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Patch:
     """One person in one frame, before any encoding, so that any bundle can embed it."""
@@ -39,6 +54,7 @@ class Observation:
     flaws: tuple[Flaw, ...] = ()
     embedding: Floats | None = None  # (D,); only at the bundle's rate, and never with flaws
     patch: Patch | None = None  # what was embedded; only when asked for
+    posture: Posture | None = None  # None when it cannot be told
 
 
 @dataclass(frozen=True, slots=True, eq=False)
