@@ -6,14 +6,19 @@ TORCH ?= torch==2.13.0
 # Programs that the tests start for real. Each is also the name of its Debian package.
 TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium
 export PATH := $(PATH):/usr/sbin
+# The tests start hundreds of processes, and each would compile every module that it imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel test-programs test-caches
+.PHONY: demo test quick lint wheel test-programs test-caches
 
 demo: $(VENV)/.runtime  ## The whole service on a simulated scene
 	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
 
 test: test-programs test-caches  ## Every test; pass pytest options in ARGS
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+quick: lint $(VENV)/.kernels  ## Lint, and the tests that need no server, browser or training
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not slow' $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

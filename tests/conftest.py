@@ -6,9 +6,15 @@ from hypothesis import settings
 
 # Workers share the cores, and training repeats exactly only with the same number of threads.
 os.environ["OMP_NUM_THREADS"] = "1"
+SLOW_FOLDERS = {"api", "dashboard", "deploy", "monitoring", "mqtt", "system"}  # all of their tests start servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_itemcollected(item):
+    if item.path.parent.name in SLOW_FOLDERS:
+        item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,10 @@ from depthid.domain.messages import Control, GalleryUpdate, SensorControl, Worke
 from tests.support.servers import Redis, self_signed
 from tests.support.waiting import PATIENCE_S
 
+ON_REDIS = [pytest.param(name, marks=pytest.mark.slow) for name in ("Redis", "Redis with a password and TLS")]
 
-@pytest.fixture(params=["in-process", "Redis", "Redis with a password and TLS"])
+
+@pytest.fixture(params=["in-process", *ON_REDIS])
 def bus(request, tmp_path):
     if request.param == "in-process":
         yield LocalBus()

@@ -15,6 +15,8 @@ from depthid.domain.messages import Control, GalleryUpdate, Preview, WorkerStatu
 from tests.support.servers import Redis, self_signed
 from tests.support.waiting import free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(tmp_path):
