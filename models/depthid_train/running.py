@@ -18,21 +18,21 @@ from depthid_train.job import Job
 
 # Each is a function from a `Job` to a `Report` or None. They are named, not imported: some need no PyTorch.
 TRAINERS = {
-    "pretraining": "pretraining.build:pretrain",
-    "closed-set": "training.closed_set:train_closed_set",
-    "colour": "training.colour:train_on_colour",
+    "pretraining": "training.default.build:pretrain",
+    "closed-set": "paper.build:train_closed_set",
+    "colour": "paper.colour:train_on_colour",
     "finetune": "training.finetune:finetune",
 }
 EVALUATIONS = {
     "gallery": "evaluation.gallery:run_gallery",
-    "classifier": "evaluation.classifier:run_classifier",
+    "classifier": "paper.classifier:run_classifier",
     "strangers": "evaluation.strangers:run_strangers",
     "held-out-threshold": "evaluation.held_out_threshold:run_held_out_threshold",
     "attention": "evaluation.attention:run_attention",
     "tracking": "evaluation.tracking:run_tracking",
-    "table": "experiments.table:run_table",
-    "sweep": "experiments.sweep:run_sweep",
-    "unseen-clothes": "experiments.unseen_clothes:run_unseen_clothes",
+    "table": "paper.table:run_table",
+    "sweep": "paper.sweep:run_sweep",
+    "unseen-clothes": "paper.unseen_clothes:run_unseen_clothes",
 }
 RESULT_FILE = "result.json"
 

@@ -13,7 +13,7 @@ from depthid_train.evaluation.metrics import (
     top1_gain,
     top_k,
 )
-from depthid_train.experiments.unseen_clothes import among_those_tested, fuse
+from depthid_train.paper.unseen_clothes import among_those_tested, fuse
 
 
 def predictions(*rows, people="abc"):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from depthid_train.experiments.sweep import SweepRecipe
-from depthid_train.experiments.unseen_clothes import UnseenClothesRecipe
+from depthid_train.paper.sweep import SweepRecipe
+from depthid_train.paper.unseen_clothes import UnseenClothesRecipe
 from depthid_train.training.finetune import FinetuneRecipe
 
 ROOT = Path(__file__).parents[2]

@@ -12,7 +12,7 @@ from depthid.domain.errors import InputError
 from depthid_train.networks.compact import CompactNet
 from depthid_train.networks.paper_cnn import PaperCnn
 from depthid_train.networks.resnet import ResNet18
-from depthid_train.training.checkpoint import read_tensors
+from depthid_train.networks.weights import read_tensors
 
 Shape: TypeAlias = tuple[int, int, int]
 

@@ -1,1 +1,1 @@
-"""Training loops, and the pieces that they share."""
+"""The training loop, and what it trains for the service: the default bundle, fine-tuned ones and the head detector."""

@@ -14,7 +14,7 @@ from depthid.bundle.manifest import Manifest
 from depthid.bundle.model import Bundle
 from depthid_train.datasets.clips import Dataset, rows_of
 from depthid_train.evaluation.metrics import Values
-from depthid_train.export import export_bundle
+from depthid_train.networks.export import export_bundle
 
 FALSE_ALARM_RATE = 0.01
 FALSE_ALARM_DEVIATIONS = 2.33  # above its mean, a normal distribution leaves that rate

@@ -17,7 +17,9 @@ from depthid.domain.errors import InputError
 from depthid_train.progress import progress_bar, warn
 from depthid_train.recipes.schema import Run, Schedule
 from depthid_train.training import processes
-from depthid_train.training.checkpoint import Checkpoint, read_tensors, write_tensors
+from depthid_train.training.checkpoint import Checkpoint
+from depthid_train.networks.weights import read_tensors
+from depthid_train.networks.weights import write_tensors
 from depthid_train.training.hardware import Hardware
 
 

@@ -1,4 +1,4 @@
-"""The first stage: the CNN and its own classifier, on single frames."""
+"""A CNN and its own classifier on single frames of a data set, for fine-tuning and for the paper's first stage."""
 
 from collections.abc import Iterator
 
@@ -7,12 +7,20 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from depthid.domain.arrays import Bytes
-from depthid_train.datasets.clips import Dataset, Rows, labels_of, rows_of, thinned
-from depthid_train.recipes.schema import FrameStage
+from depthid_train.datasets.clips import DEPTH, Protocol, Dataset, Rows, labels_of, rows_of, thinned
+from depthid_train.recipes.schema import Data, FrameStage
+from depthid_train.datasets.loading import for_training, read_dataset
+from depthid_train.job import Job
+from depthid_train.training.processes import first_process_first
 from depthid_train.training.loop import Group, Objective
 from depthid_train.training.transfer import SplitRate
 
 INFERENCE_BATCH = 64
+
+
+def training_set(protocol: Protocol, job: Job, data: Data, modality: str = DEPTH) -> Dataset:
+    with first_process_first():
+        return for_training(read_dataset(protocol, job, data, modality), data.validation_share)
 
 
 def device_of(module: nn.Module) -> torch.device:

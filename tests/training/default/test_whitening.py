@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from depthid_train.networks.compact import CompactNet
-from depthid_train.pretraining.whitening import fold_into, whitening_of
+from depthid_train.training.default.whitening import fold_into, whitening_of
 
 
 def test_the_direction_in_which_one_body_varies_is_damped():

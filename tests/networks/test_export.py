@@ -4,7 +4,7 @@ import torch
 
 from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid.domain.errors import InputError
-from depthid_train.export import export_bundle, windows_of
+from depthid_train.networks.export import export_bundle, windows_of
 from depthid_train.networks.gallery_head import GalleryHead
 
 

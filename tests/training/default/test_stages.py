@@ -4,10 +4,10 @@ import torch
 
 from depthid.bundle.model import Bundle
 from depthid_train.job import Job
-from depthid_train.pretraining import frame_stage
-from depthid_train.pretraining.build import pretrain
-from depthid_train.pretraining.head_stage import track_states, train_head
-from depthid_train.pretraining.recipe import FrameStage, HeadStage, PretrainingRecipe
+from depthid_train.training.default import frame_stage
+from depthid_train.training.default.build import pretrain
+from depthid_train.training.default.head_stage import track_states, train_head
+from depthid_train.training.default.recipe import FrameStage, HeadStage, PretrainingRecipe
 from depthid_train.recipes.loading import load_recipe
 from depthid_train.training.hardware import choose_hardware
 

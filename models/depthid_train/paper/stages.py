@@ -15,11 +15,12 @@ from depthid_train.networks.backbones import build_backbone, embedding_size, fet
 from depthid_train.networks.sequence import Heads, new_classifier
 from depthid_train.progress import progress_bar
 from depthid_train.recipes.schema import ClosedSetRecipe, Data, FrameRecipe
-from depthid_train.training.frame_stage import INFERENCE_BATCH, FrameObjective, embed_batches
+from depthid_train.training.frame_objective import INFERENCE_BATCH, FrameObjective, embed_batches
+from depthid_train.training.frame_objective import training_set
 from depthid_train.training.hardware import choose_hardware
 from depthid_train.training.loop import fit
 from depthid_train.training.processes import first_process_first
-from depthid_train.training.sequence_stage import Embed, SequenceObjective
+from depthid_train.paper.sequence_stage import Embed, SequenceObjective
 from depthid_train.training.transfer import SplitRate, describe_transfer
 
 
@@ -27,11 +28,6 @@ from depthid_train.training.transfer import SplitRate, describe_transfer
 class TrainedCnn:
     objective: FrameObjective
     path: Path  # of its weights; the name says what they depend on
-
-
-def training_set(protocol: Protocol, job: Job, data: Data, modality: str = DEPTH) -> Dataset:
-    with first_process_first():
-        return for_training(read_dataset(protocol, job, data, modality), data.validation_share)
 
 
 def starting_weights(recipe: FrameRecipe) -> Mapping[str, Tensor] | None:

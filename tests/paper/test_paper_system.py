@@ -10,7 +10,7 @@ from depthid.bundle.encoding import encode
 from depthid.bundle.manifest import read_manifest
 from depthid.cli import main
 from depthid_train.networks.paper_cnn import PaperCnn
-from depthid_train.training.checkpoint import write_tensors
+from depthid_train.networks.weights import write_tensors
 from tests.support.figures import Figure, patches_of, save_recording, stand, together
 from tests.support.processes import Depthid
 from tests.support.servers import Redis

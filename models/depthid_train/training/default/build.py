@@ -12,14 +12,14 @@ from depthid.bundle.manifest import Manifest
 from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
 from depthid_train.evaluation.report import Report
-from depthid_train.export import export_bundle
+from depthid_train.networks.export import export_bundle
 from depthid_train.job import Job, fingerprint
 from depthid_train.networks.compact import CompactNet
-from depthid_train.pretraining.corpus import render_corpus, runs, stills
-from depthid_train.pretraining.frame_stage import train_frame_net
-from depthid_train.pretraining.head_stage import train_head
-from depthid_train.pretraining.recipe import PretrainingRecipe
-from depthid_train.pretraining.whitening import fold_into, whitening_of
+from depthid_train.training.default.corpus import render_corpus, runs, stills
+from depthid_train.training.default.frame_stage import train_frame_net
+from depthid_train.training.default.head_stage import train_head
+from depthid_train.training.default.recipe import PretrainingRecipe
+from depthid_train.training.default.whitening import fold_into, whitening_of
 from depthid_train.progress import progress_bar
 from depthid_train.training.hardware import Hardware, choose_hardware
 

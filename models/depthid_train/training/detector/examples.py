@@ -9,7 +9,7 @@ from depthid.domain.frame import Frame
 from depthid.vision.bodies.heads import cut_windows
 from depthid.vision.bodies.survey import find_candidates
 from depthid.vision.grid import Grid
-from depthid_train.heads.clutter import ClutteredRooms
+from depthid_train.training.detector.clutter import ClutteredRooms
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.scenes import Truth
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from depthid_train.datasets.clips import Clip, Dataset, Rows, labels_of, windows_of
 from depthid_train.networks.sequence import Heads, SequenceHead, Steps
 from depthid_train.recipes.schema import SequenceStage
-from depthid_train.training.frame_stage import device_of, embed_batches
+from depthid_train.training.frame_objective import device_of, embed_batches
 from depthid_train.training.loop import Group, Objective
 from depthid_train.training.reinforce import Judge, Reinforce, is_correct
 from depthid_train.training.transfer import SplitRate

@@ -11,9 +11,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from depthid_train.export import windows_of
+from depthid_train.networks.export import windows_of
 from depthid_train.networks.gallery_head import GalleryHead
-from depthid_train.pretraining.recipe import HeadStage
+from depthid_train.training.default.recipe import HeadStage
 from depthid_train.progress import progress_bar
 from depthid_train.training.checkpoint import Checkpoint
 from depthid_train.training.reinforce import Reinforce

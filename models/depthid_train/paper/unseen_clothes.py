@@ -10,18 +10,22 @@ from depthid.domain.errors import InputError
 from depthid_train.datasets.clips import DEPTH
 from depthid_train.datasets.colour import BODY_COLOUR, HEAD_COLOUR
 from depthid_train.datasets.loading import dataset_folder, require_test
-from depthid_train.datasets.simulated_tum_gaid import FPS, write_simulated_tum_gaid
+from depthid_train.paper.simulated_tum_gaid import FPS, write_simulated_tum_gaid
 from depthid_train.datasets.tum_gaid import tum_gaid, tum_gaid_transfer
-from depthid_train.evaluation.closed_set import SINGLE_SHOT, Outcome, classify
+from depthid_train.paper.closed_set import SINGLE_SHOT, Outcome, classify
 from depthid_train.evaluation.metrics import Predictions
 from depthid_train.evaluation.plots import draw_cmc
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE, Summary, method_rows, summarise
-from depthid_train.experiments.table import TableRecipe, reseeded
+from depthid_train.paper.table import TableRecipe, reseeded
 from depthid_train.job import Job, fingerprint
 from depthid_train.training.processes import first_process_first
-from depthid_train.training.sequence_stage import RTA
-from depthid_train.training.stages import conditions, starting_weights, train_cnn, train_heads, training_set
+from depthid_train.paper.sequence_stage import RTA
+from depthid_train.paper.stages import conditions
+from depthid_train.paper.stages import starting_weights
+from depthid_train.paper.stages import train_cnn
+from depthid_train.paper.stages import train_heads
+from depthid_train.training.frame_objective import training_set
 
 MODES = {"single-shot": SINGLE_SHOT, "multi-shot": RTA}
 

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from depthid.domain.arrays import Bytes
 from depthid_train.networks.compact import CompactNet
-from depthid_train.pretraining.optimiser import Muon
-from depthid_train.pretraining.recipe import FrameStage
+from depthid_train.training.muon import Muon
+from depthid_train.training.default.recipe import FrameStage
 from depthid_train.progress import progress_bar
 from depthid_train.training.checkpoint import Checkpoint
 from depthid_train.training.hardware import Hardware

@@ -14,8 +14,8 @@ from depthid_train.evaluation.metrics import Predictions, Values, mean_over_peop
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE, method_rows, summarise
 from depthid_train.networks.sequence import Heads
-from depthid_train.training.frame_stage import device_of
-from depthid_train.training.sequence_stage import AVERAGE, RTA, SOFT, Embed, clip_steps, pooled
+from depthid_train.training.frame_objective import device_of
+from depthid_train.paper.sequence_stage import AVERAGE, RTA, SOFT, Embed, clip_steps, pooled
 
 SINGLE_SHOT = "single-shot"
 

@@ -1,4 +1,4 @@
-"""`python -m depthid_train.heads OUT.onnx` rebuilds the detector that ships with depthid."""
+"""From nothing but a seed to the detector's ONNX file."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +8,10 @@ import torch
 import typer
 
 from depthid.bundle.runtime import open_session
-from depthid_train.export import write_graph
-from depthid_train.heads.clutter import ClutteredRooms
-from depthid_train.heads.examples import collect_examples
-from depthid_train.heads.training import fit
+from depthid_train.networks.export import write_graph
+from depthid_train.training.detector.clutter import ClutteredRooms
+from depthid_train.training.detector.examples import collect_examples
+from depthid_train.training.detector.network import fit
 from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
 
 
@@ -36,7 +36,3 @@ def train_detector(
     for level in (0.5, 0.9):
         print(f"Above {level}: {np.mean(heads > level):.1%} of {len(heads)} heads,", end=" ")
         print(f"{np.sum(others > level)} of {len(others)} other candidates (simulated)")
-
-
-if __name__ == "__main__":
-    typer.run(train_detector)

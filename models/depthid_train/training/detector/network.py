@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from depthid.vision.bodies.heads import WINDOW_SHAPE
-from depthid_train.heads.examples import Examples
-from depthid_train.pretraining.optimiser import Muon
+from depthid_train.training.detector.examples import Examples
+from depthid_train.training.muon import Muon
 from depthid_train.progress import progress_bar
 from depthid_train.training.hardware import choose_hardware
 

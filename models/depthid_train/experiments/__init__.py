@@ -1,1 +1,0 @@
-"""The experiments of the paper, each behind one recipe of `depthid evaluate`."""
