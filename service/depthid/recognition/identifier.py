@@ -1,5 +1,6 @@
 """Observations in, identities out."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,9 +10,9 @@ import numpy as np
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
-from depthid.domain.identity import Gallery, Identity, State
+from depthid.domain.identity import Gallery, Identity, Likelihoods, Match, Reason, State
 from depthid.domain.observation import Observation, Sighting
-from depthid.recognition.decision import choose
+from depthid.recognition.decision import choose, decide
 from depthid.recognition.evidence import Evidence
 from depthid.recognition.scoring import Scorer
 from depthid.recognition.visitors import VisitorClaim, Visitors
@@ -31,6 +32,7 @@ class _Judgement:
     claim: str | None = None  # whom the evidence points to; another track may have the better claim
     person_id: str | None = None
     state: State = State.PENDING
+    likelihoods: Likelihoods = field(default_factory=Likelihoods)
 
 
 class Identifier:
@@ -120,6 +122,7 @@ class Identifier:
         all_scores = self._scorer.score(np.array([track.evidence.probe for track in tracks]))
         for track, scores in zip(tracks, all_scores, strict=True):
             track.scores = scores.copy()
+            track.likelihoods = self._likelihoods(scores, track.evidence.seen_s)
             for person_id in track.ruled_out:
                 scores[self._columns[person_id]] = -np.inf
             held = self._columns.get(track.person_id or "")
@@ -128,6 +131,16 @@ class Identifier:
                 track.claim, track.score = None, float(scores.max()) if len(scores) > len(track.ruled_out) else None
             else:
                 track.claim, track.score = self._scorer.person_ids[column], float(scores[column])
+
+    def _likelihoods(self, scores: Floats, seen_s: float) -> Likelihoods:
+        rule, people = self._scorer.rule, self._scorer.person_ids
+        at_threshold = math.log(9 * max(len(people), 1))
+        matches = tuple(
+            Match(people[column], at_threshold + 100 * float(scores[column] - rule.threshold), float(scores[column]))
+            for column in np.argsort(-scores)[:5]
+        )
+        shortfall = Reason.JUST_SEEN if seen_s < rule.min_evidence_s else None
+        return Likelihoods(matches, len(people), seen_s, shortfall, seen_s >= max(rule.min_evidence_s, rule.patience_s))
 
     def _award_names(self) -> None:
         """Give each name to its best claimant. A loser gets no name at all, rather than their second choice."""
@@ -168,6 +181,7 @@ class Identifier:
 
 def _identity(track: _Judgement) -> Identity:
     seen = track.seen
+    verdict = decide([track.likelihoods])
     return Identity(
         track=seen.track,
         state=track.state,
@@ -181,4 +195,8 @@ def _identity(track: _Judgement) -> Identity:
         flaws=seen.flaws,
         hidden=track.hidden,
         visitor=track.visitor_claim.visitor,
+        confidence=verdict.confidence,
+        reason=(verdict.reason or Reason.UNSURE) if track.state is State.PENDING else None,
+        posture=seen.posture,
+        likelihoods=track.likelihoods,
     )
