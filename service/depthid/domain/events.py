@@ -14,6 +14,8 @@ class EventType(enum.StrEnum):
     PERSON_UNKNOWN = "person.unknown"
     PERSON_ARRIVED = "person.arrived"
     PERSON_LEFT = "person.left"
+    PERSON_ON_FLOOR = "person.on_floor"
+    PERSON_GOT_UP = "person.got_up"
     ZONE_ENTERED = "zone.entered"
     ZONE_LEFT = "zone.left"
     SENSOR_UP = "sensor.up"
@@ -37,6 +39,7 @@ class Event:
     visitor: str | None = None
     since_s: float | None = None  # for what is noticed late: when it really began
     reason: str | None = None
+    subject: int | None = None  # the body that it is about, across tracks and sensors
 
     def shifted(self, offset_s: float) -> "Event":
         """The same event on another clock."""
