@@ -6,13 +6,13 @@ from pathlib import Path
 
 from depthid.bundle.model import Bundle
 from depthid.bundle.runtime import Provider
-from depthid.domain.geometry import Floor, Intrinsics
+from depthid.domain.geometry import Intrinsics
 from depthid.people.enrolment.enrolling import Enrolment
 from depthid.people.enrolment.recordings import enrol_recordings
 from depthid.people.gallery import load_named_gallery
 from depthid.pipeline.identifying import Identification
 from depthid.pipeline.results import FrameResult, TrackSummary
-from depthid.pipeline.stages import observer_options
+from depthid.sources.options import given_floor
 from depthid.sources.recordings import recording as source
 from depthid.sources.recordings.recording import Recording, RecordingOptions
 
@@ -28,14 +28,18 @@ def open_recording(
     segmented: bool = False,
     mirrored: bool = False,
     mounting: tuple[float, float] | None = None,
+    rotate: int = 0,
+    roll: float | None = None,
+    size: tuple[int, int] | None = None,
+    topic: str | None = None,
 ) -> Recording:
     """Open a folder of frames or one file.
 
     The options are those of the command line; `mounting` is the sensor's height in metres and its tilt in degrees.
     """
-    floor = None if mounting is None else Floor.from_mounting(*mounting)
+    floor = None if mounting is None else given_floor(*mounting, roll)
     camera = None if intrinsics is None else Intrinsics(*map(float, intrinsics))
-    options = RecordingOptions(camera, depth_scale, fps, segmented, mirrored, floor)
+    options = RecordingOptions(camera, depth_scale, fps, segmented, mirrored, floor, rotate, roll, size, topic)
     return source.open_recording(path, options)
 
 
@@ -70,7 +74,7 @@ class Recogniser:
 
     def _identification(self, recording: Recording, summarise: bool) -> Identification:
         gallery, names = load_named_gallery(self._data, self._bundle)
-        return Identification(self._bundle, gallery, names, observer_options(recording.options), summarise)
+        return Identification(self._bundle, gallery, names, recording.options, summarise)
 
 
 def _opened(recording: Recording | AnyPath) -> Recording:

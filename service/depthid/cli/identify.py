@@ -54,11 +54,10 @@ def identify(
     if not gallery.people and not as_json:
         typer.echo(f"Nobody is enrolled in {settings.data}, so everyone will be unknown.", err=True)
 
-    observing = observer_options(options)
-    nobody = nobody_found(observing)
+    nobody = nobody_found(observer_options(options))
 
     def report(given: str, video: Video | None) -> Iterator[str]:
-        identification = Identification(bundle, gallery, names, observing, summary)
+        identification = Identification(bundle, gallery, names, options, summary)
         # Lines that stream to the terminal show progress themselves, and a bar would break them up.
         results = _play(
             open_recording(given, options), identification, video, watched=summary or not sys.stdout.isatty()

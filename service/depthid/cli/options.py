@@ -25,7 +25,7 @@ def _recording_options(
     *,
     intrinsics: Annotated[
         str | None,
-        typer.Option(metavar="fx,fy,cx,cy", help="In pixels. Known for 512x424 (Kinect V2), 640x480 and 320x240 (V1)."),
+        typer.Option(metavar="fx,fy,cx,cy", help="In pixels, as stored. Default: the recording's own, or a Kinect's."),
     ] = None,
     depth_scale: Annotated[
         float | None, typer.Option(metavar="MM_PER_UNIT", help="Millimetres per stored unit: 1000 for metres.")
@@ -43,6 +43,18 @@ def _recording_options(
     tilt: Annotated[
         float | None, typer.Option(metavar="DEGREES", help="With --sensor-height: 0 is level, 90 is straight down.")
     ] = None,
+    rotate: Annotated[
+        int | None, typer.Option(metavar="90|180|270", help="Turn each frame clockwise, to make it upright.")
+    ] = None,
+    roll: Annotated[
+        float | None, typer.Option(metavar="DEGREES", help="How far upright things then lean to the right.")
+    ] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="Of headerless frames, or of a RealSense's or an Orbbec's.")
+    ] = None,
+    topic: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which depth stream, where a bag has several.")
+    ] = None,
 ) -> RecordingOptions:
     return parse_recording_options(
         intrinsics=intrinsics,
@@ -52,6 +64,10 @@ def _recording_options(
         mirrored=mirrored,
         sensor_height=sensor_height,
         tilt=tilt,
+        rotate=rotate,
+        roll=roll,
+        size=size,
+        topic=topic,
     )
 
 

@@ -1,16 +1,17 @@
 """From a recording to identities."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Bytes
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.domain.identity import Gallery, Identity
 from depthid.pipeline.results import FrameResult, TrackResult, TrackSummary
-from depthid.pipeline.stages import Pipeline
+from depthid.pipeline.stages import Pipeline, observer_options
+from depthid.sources.options import RecordingOptions
+from depthid.sources.orientation import Orientation
 from depthid.vision.drawing import Mark, draw_frame
-from depthid.vision.observer import ObserverOptions
 
 
 @dataclass(slots=True)
@@ -26,9 +27,11 @@ class Identification:
     """One recording, fed frame by frame. With `summarise` it also remembers every track, ended or not."""
 
     def __init__(
-        self, bundle: Bundle, gallery: Gallery, names: Mapping[str, str], options: ObserverOptions, summarise: bool
+        self, bundle: Bundle, gallery: Gallery, names: Mapping[str, str], options: RecordingOptions, summarise: bool
     ) -> None:
-        self._pipeline = Pipeline(bundle, gallery, options)
+        self._pipeline = Pipeline(bundle, gallery, observer_options(options))
+        self._orientation = Orientation(options.rotate_deg, options.mirrored)
+        self._upright: tuple[TrackResult, ...] = ()
         self._names = names
         self._summarise = summarise
         self._index = -1
@@ -39,15 +42,16 @@ class Identification:
         if isinstance(frame, UnreadableFrame):
             return FrameResult(self._index, (), frame.error)
         identities = self._pipeline.step(frame).identities
-        tracks = tuple(self._named(identity) for identity in identities if not identity.hidden)
+        self._upright = tuple(self._named(identity) for identity in identities if not identity.hidden)
+        tracks = tuple(self._as_stored(track, frame.depth_mm.shape) for track in self._upright)
         if self._summarise:
             for track in tracks:
                 self._remember(track)
         return FrameResult(self._index, tracks)
 
     def draw(self, frame: Frame, result: FrameResult) -> Bytes:
-        """A picture of the latest step."""
-        marks = (Mark(track.track, track.box, track.head, _caption(track)) for track in result.tracks)
+        """A picture of the latest step, upright."""
+        marks = (Mark(track.track, track.box, track.head, _caption(track)) for track in self._upright)
         return draw_frame(frame.depth_mm, self._pipeline.observer.label_image(), marks, f"frame {result.frame}")
 
     def summaries(self) -> list[TrackSummary]:
@@ -71,6 +75,10 @@ class Identification:
         self._lives[track.track] = _Life(
             first_frame, self._index, frames + 1, track, self._pipeline.identifier.scores(track.track)
         )
+
+    def _as_stored(self, track: TrackResult, shape: tuple[int, ...]) -> TrackResult:
+        turn = self._orientation
+        return replace(track, box=turn.stored_box(track.box, shape), head=turn.stored_point(track.head, shape))
 
     def _named(self, identity: Identity) -> TrackResult:
         x_m, y_m = identity.position_xy_m

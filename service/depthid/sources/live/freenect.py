@@ -11,7 +11,8 @@ from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.live.messages import Failed, Opening, Report, Started
 from depthid.sources.options import Decoder, KinectOptions
-from depthid.sources.recordings.units import to_millimetres, unmirror
+from depthid.sources.orientation import MIRRORED
+from depthid.sources.recordings.units import to_millimetres
 
 # Best first. OpenGL is left out, because it ends the process where there is no display.
 PIPELINES: dict[Decoder, str] = {
@@ -97,4 +98,4 @@ def _frames(binding: Any, device: Any, listener: Any) -> Iterator[Frame]:
             registration.undistortDepth(depth, undistorted)
         finally:
             listener.release(frames)
-        yield unmirror(Frame(ticks * _TICK_S, to_millimetres(undistorted.asarray(np.float32)), intrinsics))
+        yield MIRRORED.upright(Frame(ticks * _TICK_S, to_millimetres(undistorted.asarray(np.float32)), intrinsics))

@@ -7,7 +7,7 @@ import numpy as np
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.live.messages import Opening, Report, Started
-from depthid.sources.recordings.units import unmirror
+from depthid.sources.orientation import MIRRORED
 
 _WAIT_MS = 250
 
@@ -30,4 +30,4 @@ def stream() -> Generator[Report]:
             if intrinsics.fx and frames.depth is not None:
                 # The SDK's background of 255 wraps round to 0.
                 body_index = None if frames.body_index is None else frames.body_index.data + np.uint8(1)
-                yield unmirror(Frame(frames.relative_time_ns / 1e9, frames.depth.data, intrinsics, body_index))
+                yield MIRRORED.upright(Frame(frames.relative_time_ns / 1e9, frames.depth.data, intrinsics, body_index))

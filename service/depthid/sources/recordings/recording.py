@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.domain.geometry import KINECT_V2, Intrinsics
 from depthid.sources.options import RecordingOptions
+from depthid.sources.orientation import Orientation
 from depthid.sources.recordings import units
 from depthid.sources.recordings.arrays import open_arrays
 from depthid.sources.recordings.containers import CONTAINERS
@@ -38,6 +39,7 @@ class Recording:
     def __init__(self, path: Path, options: RecordingOptions) -> None:
         self.path = path
         self.options = options
+        self.orientation = Orientation(options.rotate_deg, options.mirrored)
         self._stack = _open_stack(path)
         self._is_native = self._stack.intrinsics is not None
         self._mm_per_unit = options.depth_scale or 1
@@ -57,7 +59,7 @@ class Recording:
                 continue
             time_s = index / self.fps if image.time_s is None or self.options.fps else image.time_s
             frame = Frame(time_s, image.pixels, intrinsics, image.body_index)
-            yield units.unmirror(frame) if self.options.mirrored else frame
+            yield self.orientation.upright(frame)
 
     def require_intrinsics(self) -> Intrinsics:
         size = f"{self.width}x{self.height}"
@@ -127,3 +129,15 @@ def open_recording(path: str | os.PathLike[str], options: RecordingOptions | Non
     recording = Recording(Path(path), options or RecordingOptions())
     recording.require_intrinsics()
     return recording
+
+
+def open_recordings(paths: Iterable[Path], options: RecordingOptions) -> list[Recording]:
+    """Several, which share `options.max_bytes` between them."""
+    recordings = []
+    for path in paths:
+        recordings.append(recording := open_recording(path, options))
+        if options.max_bytes is not None:
+            options = replace(
+                options, max_bytes=options.max_bytes - 2 * len(recording) * recording.height * recording.width
+            )
+    return recordings

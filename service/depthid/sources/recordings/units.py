@@ -1,13 +1,10 @@
-"""From pixels as programs store them to depthid's conventions: uint16 millimetres, 0 for nothing, not mirrored."""
+"""From pixels as programs store them to depthid's conventions: uint16 millimetres and 0 for nothing."""
 
 import math
-from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from depthid.domain.arrays import Bytes, Depth
-from depthid.domain.frame import Frame
 from depthid.sources.recordings.stack import Image, Pixels
 
 SATURATED = 65535  # some programs write this for "no reading"
@@ -66,13 +63,3 @@ def to_body_index(pixels: Pixels) -> Bytes:
     labels: Bytes = np.nan_to_num(pixels).clip(0, 255).astype(np.uint8, order="C")
     rim = np.concatenate([labels[0], labels[:, 0], labels[:, -1]])
     return labels + np.uint8(1) if np.count_nonzero(rim == 255) > np.count_nonzero(rim == 0) else labels
-
-
-def unmirror(frame: Frame) -> Frame:
-    """Swap left and right, in the images and in the camera."""
-    return Frame(
-        frame.captured_at_s,
-        np.asarray(cv2.flip(frame.depth_mm, 1), np.uint16),
-        replace(frame.intrinsics, cx=frame.depth_mm.shape[1] - frame.intrinsics.cx),
-        None if frame.body_index is None else np.asarray(cv2.flip(frame.body_index, 1), np.uint8),
-    )
