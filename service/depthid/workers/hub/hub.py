@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from sqlite3 import Connection
 
 import structlog
 
@@ -10,7 +11,7 @@ from depthid.bundle.model import Bundle
 from depthid.bus import Bus, BusError
 from depthid.config import Settings
 from depthid.domain.errors import InputError
-from depthid.domain.messages import Preview
+from depthid.domain.messages import Preview, TrackPatch
 from depthid.domain.timing import Timing
 from depthid.history.expiry import expire
 from depthid.metrics import Metrics
@@ -53,41 +54,50 @@ class Hub:
         self._outlets: list[Outlet] = []
         self._loops: dict[str, Loop] = {}
         self.fading = frozenset[str]()
-        self.live = live = Live(Timing(**dict(settings.presence)), lambda: self._wake("recorder"))
+        self.live = live = Live(Timing(**dict(settings.presence)), lambda: self.wake("recorder"))
         self.meters = Meters(self.registry, settings.data, live.statuses)
         self.enrolments = Enrolments(live.in_view)
         self._catalogue = CatalogueReader(database, live)
         self.registrar = SensorRegistrar(database, live, self._catalogue)
-        self.recorder = Recorder(database, live, bundle.id, self._send)
+        self.recorder = Recorder(database, live, bundle.id, self._record_with, self._send)
         self._resume()
         self._gallery = GalleryPublisher(database, bundle, bus, live)
-        self._control = ControlPublisher(bus, live, self._watched_sensors, self.enrolments.wanted_tracks)
+        self._control = ControlPublisher(bus, live, self._watched_sensors, self._wanted_tracks)
         self._workers = RollCall()
         self._follower = Follower(
             bus,
             live,
             self._workers,
             on_preview=self._send_preview,
-            on_patch=self.enrolments.take,
+            on_patch=self._send_patch,
             on_emptied=self._publish_again,
             on_malformed=lambda kind: metrics.bus_malformed.labels(kind).inc(),
         )
         eraser = Eraser(database, self._drop_copies, self._clear_bus)
 
-        self._add("follower", self._follower.step, 0)
-        self._add("recorder", self.recorder.step, 1)
-        self._add("control", self._steer, POLL_S)
-        self._add("gallery", self._gallery.step, 1)
-        self._add("sensors", self.registrar.step, 2 * POLL_S)
-        self._add("eraser", eraser.step, 1)
-        self._add("expiry", lambda: expire(database, settings.history), 60)
-        self._add("scores", self._watch_scores, 3600)
+        self.add_job("follower", self._follower.step, 0)
+        self.add_job("recorder", self.recorder.step, 1)
+        self.add_job("control", self._steer, POLL_S)
+        self.add_job("gallery", self._gallery.step, 1)
+        self.add_job("sensors", self.registrar.step, 2 * POLL_S)
+        self.add_job("eraser", eraser.step, 1)
+        self.add_job("expiry", lambda: expire(database, settings.history), 60)
+        self.add_job("scores", self._watch_scores, 3600)
 
     def attach(self, outlet: Outlet, publish_state: Callable[[], None] | None = None) -> None:
         """Call this before `start`. `publish_state` runs once a second, and as soon as the site has changed."""
         self._outlets.append(outlet)
         if publish_state:
-            self._add("state", publish_state, 1)
+            self.add_job("state", publish_state, 1)
+
+    def add_job(self, name: str, step: Callable[[], None], interval_s: float) -> None:
+        """Call this before `start`. The step gets a thread of its own, and runs at once when its name is woken."""
+        self._loops[name] = Loop(name, step, interval_s, self.meters.storage_errors.inc)
+
+    def wake(self, *names: str) -> None:
+        for name in names:
+            if loop := self._loops.get(name):
+                loop.wake()
 
     def start(self) -> None:
         for loop in self._loops.values():
@@ -111,19 +121,11 @@ class Hub:
     def notice(self) -> None:
         """Take in a change to the database now, so that whoever made it reads it back at once."""
         self._catalogue.refresh()
-        self._wake("control")
+        self.wake("control")
 
     def notice_samples(self, person_id: str) -> None:
         self.fading -= {person_id}
         self.notice()
-
-    def _add(self, name: str, step: Callable[[], None], interval_s: float) -> None:
-        self._loops[name] = Loop(name, step, interval_s, self.meters.storage_errors.inc)
-
-    def _wake(self, *names: str) -> None:
-        for name in names:
-            if loop := self._loops.get(name):
-                loop.wake()
 
     def _resume(self) -> None:
         settings = self.settings
@@ -142,24 +144,36 @@ class Hub:
     def _steer(self) -> None:
         self._catalogue.refresh()
         if self.live.catalogue.gallery_revision != self._gallery.revision:
-            self._wake("gallery", "eraser", "state")
+            self.wake("gallery", "eraser", "state")
         self._control.step()
 
     def _publish_again(self) -> None:
         self._gallery.repeat()
         self._control.repeat()
-        self._wake("gallery", "control")
+        self.wake("gallery", "control")
+
+    def _record_with(self, connection: Connection, stored: Sequence[StoredEvent]) -> None:
+        for outlet in self._outlets:
+            outlet.record(connection, stored)
 
     def _send(self, stored: Sequence[StoredEvent], with_snapshot: bool) -> None:
         for outlet in self._outlets:
             outlet.send_events(stored, with_snapshot)
         for each in stored:
             self.meters.events.labels(each.event.type).inc()
-        self._wake("state")
+        self.wake("state")
 
     def _send_preview(self, preview: Preview) -> None:
         for outlet in self._outlets:
             outlet.send_preview(preview)
+
+    def _send_patch(self, patch: TrackPatch) -> None:
+        self.enrolments.take(patch)
+        for outlet in self._outlets:
+            outlet.send_patch(patch)
+
+    def _wanted_tracks(self) -> set[tuple[str, int]]:
+        return self.enrolments.wanted_tracks().union(*(outlet.wanted_tracks() for outlet in self._outlets))
 
     def _watched_sensors(self) -> set[str]:
         return {name for outlet in self._outlets for name in outlet.watched_sensors()}

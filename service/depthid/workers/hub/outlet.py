@@ -1,13 +1,17 @@
 """How the hub reaches the outside without knowing of it."""
 
 from collections.abc import Collection, Sequence
+from sqlite3 import Connection
 
-from depthid.domain.messages import Preview
+from depthid.domain.messages import Preview, TrackPatch
 from depthid.store.history import StoredEvent
 
 
 class Outlet:
-    """The WebSockets, or MQTT. Each overrides what concerns it, and is called from the hub's threads."""
+    """Such as the WebSockets, or MQTT. Each overrides what concerns it, and is called from the hub's threads."""
+
+    def record(self, connection: Connection, stored: Sequence[StoredEvent]) -> None:
+        """Write what must be committed with these new events or not at all. The transaction may yet fail."""
 
     def send_events(self, stored: Sequence[StoredEvent], with_snapshot: bool) -> None:
         """These have been committed. `with_snapshot` says that something has changed which no event tells of."""
@@ -16,6 +20,13 @@ class Outlet:
         """A picture from one of the `watched_sensors`."""
 
     def watched_sensors(self) -> Collection[str]:
+        return ()
+
+    def send_patch(self, patch: TrackPatch) -> None:
+        """A view of a track that this outlet or another has asked for."""
+
+    def wanted_tracks(self) -> Collection[tuple[str, int]]:
+        """By sensor and track. It is asked four times a second."""
         return ()
 
     def erase(self, person_ids: Collection[str]) -> None:

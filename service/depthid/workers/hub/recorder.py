@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from sqlite3 import Connection
 
 from depthid.store import events
 from depthid.store.corrections import delete_corrections
@@ -13,11 +14,13 @@ SAVE_INTERVAL_S = 60.0  # after a kill, someone who sat still was last seen at m
 
 # The new events; and whether clients need a snapshot, because something has changed that no event tells of.
 Send = Callable[[Sequence[StoredEvent], bool], None]
+Record = Callable[[Connection, Sequence[StoredEvent]], None]  # within the transaction of the new events
 
 
 class Recorder:
-    def __init__(self, database: Database, live: Live, bundle_id: str, send: Send) -> None:
-        self._database, self._live, self._bundle_id, self._send = database, live, bundle_id, send
+    def __init__(self, database: Database, live: Live, bundle_id: str, record: Record, send: Send) -> None:
+        self._database, self._live, self._bundle_id = database, live, bundle_id
+        self._record, self._send = record, send
         self._lost_since_s: float | None = None
         self._saved_s = time.monotonic()
         with database.read() as connection:
@@ -54,5 +57,6 @@ class Recorder:
             events.save_standing(connection, news.standing or ())
             delete_corrections(connection, news.corrections_through)
             stored, last_id = events_after(connection, after_id, -1), events.last_event_id(connection)
+            self._record(connection, stored)
         self.last_id, self._saved_s = last_id, time.monotonic()
         return stored
