@@ -1,5 +1,6 @@
 """Enrolled people. This is the only table that holds a name; everything else refers to `person_id`."""
 
+import re
 import secrets
 import unicodedata
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from depthid.domain.errors import InputError, NotFoundError
 
 MAX_NAME_LENGTH = 100
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and Indic scripts
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0\ufffc\U0001d159"  # letters and symbols to Unicode, but drawn as nothing
+# Letters that Unicode does not take apart into a plain one and an accent.
+_PLAIN_LETTERS = str.maketrans(dict(zip("łøđðħŧ\u0131", "loddhti", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"})
 _SELECT = "SELECT person_id, name, created_at_s FROM people"
 
 
@@ -25,6 +29,13 @@ class Person:
 
 def clean_name(typed: str) -> str:
     """The name as it is stored: NFC, with single spaces, and without the invisible marks that pasting brings."""
+    name = _tidy(typed)
+    if not any(unicodedata.category(char)[0] in "LNPS" and char not in _BLANKS for char in name):
+        raise InputError("a name needs a character that can be seen")
+    return name
+
+
+def _tidy(typed: str) -> str:
     visible = "".join(char for char in typed if char in _JOINERS or unicodedata.category(char) != "Cf")
     name = unicodedata.normalize("NFC", " ".join(visible.split()))
     if not name.strip(_JOINERS + " "):
@@ -38,11 +49,18 @@ def clean_name(typed: str) -> str:
 
 def name_key(name: str) -> str:
     """Equal for names that count as one. This is Unicode's canonical caseless match."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", clean_name(name)).casefold())
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", _tidy(name)).casefold())
+
+
+def sort_key(name: str) -> tuple[list[str | int], str]:
+    """As in a telephone book: case and accents only break ties, and "Room 2" comes before "Room 10"."""
+    letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN_LETTERS)
+    plain = "".join(char for char in letters if not unicodedata.combining(char))
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", plain))], name
 
 
 def list_people(connection: Connection) -> list[Person]:
-    return [Person(*row) for row in connection.execute(f"{_SELECT} ORDER BY name_key")]
+    return sorted((Person(*row) for row in connection.execute(_SELECT)), key=lambda person: sort_key(person.name))
 
 
 def names_by_id(connection: Connection) -> dict[str, str]:
