@@ -64,7 +64,7 @@ def test_any_images_give_valid_sightings(bundle, segmented, shape, focal_px, fil
             assert 0 <= left <= seen.head_xy_px[0] < right <= shape[1]
             assert 0 <= top <= seen.head_xy_px[1] < bottom <= shape[0]
             assert math.isfinite(sum(seen.position_xy_m) + seen.height_m)
-            assert seen.embedding is None or (np.isfinite(seen.embedding).all() and not seen.flaws)
+            assert seen.embedding is None or (np.isfinite(seen.embedding).all() and "merged" not in seen.flaws)
 
 
 def test_a_field_of_bumps_asks_a_bounded_number_of_questions_of_the_head_detector(monkeypatch):

@@ -17,7 +17,7 @@ from tests.vision.rooms import FPS, Watcher, room_with
         ((0.8, 4.9), (), None, Flaw.TOO_FAR),
     ],
 )
-def test_a_poor_view_says_why_and_is_not_embedded(end_m, others, board, flaw, bundle):
+def test_a_poor_view_says_why_and_is_embedded_unless_it_is_merged(end_m, others, board, flaw, bundle):
     watcher = Watcher(bundle)
     watcher.hold(0.5, board=board)
     (clear,) = watcher.hold(1, (BO, 1.0, 3.0), board=board).observations
@@ -26,7 +26,8 @@ def test_a_poor_view_says_why_and_is_not_embedded(end_m, others, board, flaw, bu
     watcher.hold(1, (BO, *end_m), *others, board=board)
     poor = [seen for sighting in watcher.sightings[-5:] for seen in sighting.observations if seen.track == clear.track]
     assert len(poor) == 5
-    assert all(flaw in seen.flaws and seen.embedding is None for seen in poor)
+    assert all(flaw in seen.flaws for seen in poor)
+    assert any(seen.embedding is not None for seen in poor) == (flaw is not Flaw.MERGED)
 
 
 def test_each_track_is_embedded_at_the_rate_and_in_one_batch(bundle):

@@ -29,3 +29,10 @@ def test_a_crowd_is_spread_over_several_frames(people):
 
 def test_a_few_people_share_batches():
     assert sum(map(bool, batches(6, 30))) <= 30 * SECONDS / 2 + 1
+
+
+@pytest.mark.parametrize(("people", "share"), [(2, 1), (6, 1 / 3)])
+def test_a_flawed_view_gets_fewer_turns_only_in_a_crowd(people, share):
+    schedule, tracks = Schedule(RATE_HZ), range(people)
+    turns = Counter(track for n in range(30 * SECONDS) for track in schedule.take_due(tracks, tracks, n / 30, {0}))
+    assert (turns[0] / SECONDS, turns[1] / SECONDS) == pytest.approx((share * RATE_HZ, RATE_HZ), rel=0.1)

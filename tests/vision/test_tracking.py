@@ -66,6 +66,16 @@ def test_whoever_comes_in_after_someone_left_gets_a_new_track():
     assert watcher.tracks() == {1, 2}
 
 
+@pytest.mark.parametrize(("gap_s", "tracks"), [(2, [1]), (4, [2]), (8 * 3600, [2])])
+def test_a_long_gap_ends_even_a_resting_track(gap_s, tracks):
+    watcher = Watcher()
+    watcher.hold(0.5)
+    watcher.hold(3, (BO, 0, 3.0))
+    watcher.now_s += gap_s
+    last = watcher.hold(0.5, (BO, 0, 3.0))
+    assert (tracks_from_the_left(last), last.hidden) == (tracks, ())
+
+
 def test_past_the_limit_the_nearest_are_kept_and_the_rest_are_counted():
     near = [(ADA, x_m, 3.0) for x_m in np.linspace(-1.8, 1.8, 7)]
     between = [(CY, x_m, 3.6) for x_m in np.linspace(-1.8, 1.8, 6)[:5]]

@@ -92,7 +92,7 @@ def test_a_paused_sensor_sends_nothing_but_that_it_is_paused(rig):
     reports = rig.play(stand(ADA, 1), object)
     assert {(report.health.status, report.sighting) for report in reports} == {(Status.PAUSED, None)}
     rig.order()
-    assert tracks(rig.play(stand(ADA, 1)))
+    assert tracks(rig.play(stand(ADA, 1))) == {track + 1}
 
 
 def test_nobody_is_seen_in_an_ignored_region(rig):

@@ -8,7 +8,7 @@ from depthid.domain.geometry import Floor, Intrinsics
 
 
 class Flaw(enum.StrEnum):
-    """Why a view of a person is too poor to name or enrol them."""
+    """What is wrong with a view of a person. All but a merged one are still evidence, of a weaker kind."""
 
     CUT = "cut"  # by the frame's edge
     OCCLUDED = "occluded"
@@ -52,7 +52,7 @@ class Observation:
     position_xy_m: tuple[float, float]  # floor coordinates
     height_m: float
     flaws: tuple[Flaw, ...] = ()
-    embedding: Floats | None = None  # (D,); only at the bundle's rate, and never with flaws
+    embedding: Floats | None = None  # (D,); only at the bundle's rate, and never of a merged view
     patch: Patch | None = None  # what was embedded; only when asked for
     posture: Posture | None = None  # None when it cannot be told
 

@@ -13,7 +13,8 @@ from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
-from depthid.domain.observation import Flaw, Observation, Patch, Sighting
+from depthid.domain.observation import Flaw, MountingWarning, Observation, Patch, Sighting
+from depthid.vision.bodies.measuring import Body
 from depthid.vision.bodies.segmenter import Segmenter, Segments
 from depthid.vision.options import ObserverOptions, Polygon
 from depthid.vision.schedule import Schedule
@@ -22,6 +23,7 @@ from depthid.vision.tracking.tracker import Tracker
 
 __all__ = ["Observer", "ObserverOptions", "Polygon"]
 
+MIN_EMBEDDED_M2 = 0.08  # of a flawed view: a head and shoulders
 HUDDLE_M = 0.35  # someone who vanished this close to a body is probably part of it
 
 
@@ -45,6 +47,11 @@ class Observer:
         return self._segmenter.floor if self._segmenter else self._options.floor
 
     @property
+    def warnings(self) -> tuple[MountingWarning, ...]:
+        """What seems wrong with the mounting, by all frames so far. Each may be withdrawn later."""
+        return self._segmenter.warnings if self._segmenter else ()
+
+    @property
     def over_limit(self) -> int:
         """People left out of the latest frame, because `max_people` others were nearer."""
         return self._tracker.over_limit
@@ -52,6 +59,10 @@ class Observer:
     @property
     def next_track(self) -> int:
         return self._tracker.next_track
+
+    def end_tracks(self) -> None:
+        """Say that frames are being skipped, so that whoever is seen next may be someone else."""
+        self._tracker.clear()
 
     def label_image(self) -> NDArray[np.int64]:
         """(H, W) track ids of the latest frame, in blocks of a few pixels; 0 is nobody."""
@@ -64,7 +75,7 @@ class Observer:
         return self._segmenter.grid.to_frame(ids.take(self._segments.labels))
 
     def observe(self, frame: Frame, patches_for: Container[int] | Literal["all"] = ()) -> Sighting:
-        """Everyone in a frame. Those who are flawless and due get an embedding and, if asked for, its patch."""
+        """Everyone in a frame. Those who are due and seen well enough get an embedding and, if asked for, its patch."""
         started = time.perf_counter()
         segmenter = self._segmenter_for(frame)
         self._segments = segments = segmenter.segment(frame, self._tracker.predict(frame.captured_at_s))
@@ -102,13 +113,15 @@ class Observer:
         hidden = {number: track for number, track in people.items() if track.label is None}
         labels = {number: track.label for number, track in sorted(people.items()) if track.label is not None}
         flaws = {number: self._flaws(people[number], hidden.values()) for number in labels}
-        due = self._schedule.take_due(people, [number for number in labels if not flaws[number]], frame.captured_at_s)
+        usable = [number for number in labels if _is_usable(people[number].body, flaws[number])]
+        flawed = [number for number in usable if flaws[number]]
+        due = self._schedule.take_due(people, usable, frame.captured_at_s, flawed)
         embeddings = batch.embed(labels[number] for number in due)
         observations = []
         for number, label in labels.items():
             body = people[number].body
             embedding = embeddings.get(label) if number in due else None
-            if embedding is not None:
+            if embedding is not None and not flaws[number]:
                 people[number].remember(embedding)
             is_wanted = number in due and (isinstance(patches_for, str) or number in patches_for)
             observations.append(
@@ -130,6 +143,10 @@ class Observer:
         flaws = body.flaws(self._options.max_range_m)
         is_huddled = any(math.hypot(other.motion.x - body.x, other.motion.y - body.y) < HUDDLE_M for other in hidden)
         return (*flaws, Flaw.MERGED) if is_huddled and Flaw.MERGED not in flaws else flaws
+
+
+def _is_usable(body: Body, flaws: tuple[Flaw, ...]) -> bool:
+    return not flaws or (Flaw.MERGED not in flaws and body.area_m2 >= MIN_EMBEDDED_M2)
 
 
 class _Batch:

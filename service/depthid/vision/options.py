@@ -16,3 +16,4 @@ class ObserverOptions:
     max_people: int = 16  # beyond this the nearest are kept
     max_range_m: float = 4.5  # people further along the optical axis are followed, but too far to name
     rate_hz: float | None = None  # embeddings a second for each track; None is the bundle's, math.inf every frame
+    roll_deg: float = 0.0  # about the optical axis, as in `Floor.from_mounting`; helps to find the floor

@@ -66,6 +66,7 @@ class CaptureWorker:
         if frame is not None:
             self._frame_s = time.monotonic()
         if control and control.paused:
+            self._observer.end_tracks()
             self._report_idle(Status.PAUSED)
         elif frame is None:
             self._report_silence()
@@ -98,7 +99,7 @@ class CaptureWorker:
             self._health = replace(self._health, knocked_at_s=now_s)
         self._report_sighting(frame, _without_patches(sighting) if wanted else sighting, now_s)
         for seen in sighting.observations:
-            if seen.patch is not None:
+            if seen.patch is not None and not seen.flaws:
                 self._publish(TrackPatch(self._sensor, seen.track, seen.patch))
         if control.preview_until_s > now_s and self._frame_s - self._previewed_s >= PREVIEW_INTERVAL_S:
             self._previewed_s = self._frame_s
@@ -127,6 +128,7 @@ class CaptureWorker:
             floor=self._observer.floor,
             over_limit=self._observer.over_limit,
             knocked_at_s=self._health.knocked_at_s,
+            warnings=self._observer.warnings,
         )
         self._report(health, seen_at_s, sighting)
 
@@ -150,6 +152,9 @@ class CaptureWorker:
             say = self._log.warning if health.status is Status.DOWN else self._log.info
             say(f"sensor {health.status}", **({"reason": health.reason} if health.reason else {}))
             self._meter.show(health.status)
+        for warning in health.warnings:
+            if all(warning.code != known.code for known in self._health.warnings):
+                self._log.warning(warning.message, code=warning.code)
         self._health, self._reported_s = health, time.monotonic()
         self._publish(SensorReport(self._sensor, seen_at_s, health, self._bundle.id, sighting))
 

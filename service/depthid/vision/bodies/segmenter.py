@@ -9,7 +9,7 @@ import numpy as np
 from depthid.domain.arrays import Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
-from depthid.domain.observation import Patch
+from depthid.domain.observation import MountingWarning, Patch
 from depthid.vision.bodies.cutout import cut_out, cut_out_indexed
 from depthid.vision.bodies.grouping import group_parts
 from depthid.vision.bodies.heads import HeadJudge
@@ -47,6 +47,12 @@ class Segmenter:
         self._heads = HeadJudge()
         self._survey = Survey(frame.captured_at_s)
         self._started_s = self._learnt_at_s = frame.captured_at_s
+
+    @property
+    def warnings(self) -> tuple[MountingWarning, ...]:
+        if self.floor is not None or self._background is None:
+            return ()
+        return (MountingWarning("no_floor", "no floor is in view: give the mounting with --sensor-height and --tilt"),)
 
     def segment(self, frame: Frame, expected_m: Floats) -> Segments:
         """The bodies in a frame. `expected_m` is (N, 3): x, y and top of the people being followed."""

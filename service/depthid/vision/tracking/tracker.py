@@ -13,6 +13,7 @@ from depthid.vision.tracking.mix_ups import mend_mix_ups
 from depthid.vision.tracking.personhood import BESIDE_M, PUSHED_M
 from depthid.vision.tracking.track import MIN_SOLID_M2, Track
 
+GAP_S = 3.0  # without a frame; by then anyone may have taken anyone's place
 HIDDEN_S = 3.0
 BLOCKED_S = 600.0  # for someone at rest, while something stands between them and the sensor
 BLINK_S = 0.2  # for objects, and for people who walked out of view
@@ -41,8 +42,8 @@ class Tracker:
         """Move on to a frame's time. Returns (N, 3): x, y and top of the people whose place is fairly certain."""
         self._elapsed_s = 0.0 if self._now_s is None else max(now_s - self._now_s, 0.0)
         self._now_s = now_s
-        if self._elapsed_s > HIDDEN_S:
-            self._tracks = [track for track in self._tracks if track.resting_s() > 1.0]
+        if self._elapsed_s > GAP_S:
+            self.clear()
         for track in self._tracks:
             track.lately.fade(self._elapsed_s)
             if track.label is not None or track.resting_s() < 1.0 or now_s - track.seen_s < 0.5:
