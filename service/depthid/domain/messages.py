@@ -58,6 +58,7 @@ class Snapshot:
     health: SensorHealth
     identities: tuple[Identity, ...] = ()
     gallery_revision: int | None = None  # None until a gallery has arrived; every track is pending until then
+    hidden: tuple[int, ...] = ()  # tracks out of sight, for which a newly started worker has no identity
 
 
 @dataclass(frozen=True, slots=True)
