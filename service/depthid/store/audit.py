@@ -1,7 +1,8 @@
 """Who changed or took out what. An entry is written in the same transaction as its deed, and holds no person's name."""
 
+import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from sqlite3 import Connection
 from typing import Literal
 
@@ -20,9 +21,13 @@ Action = Literal[
     "sensor.resume",
     "sensor.ignore",
     "sensor.review",
+    "sensor.place",
+    "sensor.room",
     "sensor.remove",
     "zone.save",
     "zone.remove",
+    "plan.save",
+    "plan.remove",
     "token.create",
     "token.revoke",
     "database.backup",
@@ -57,7 +62,15 @@ def read_audit(
         " WHERE audit_id < coalesce(?1, 1 << 62) AND (?2 IS NULL OR person_id = ?2) ORDER BY audit_id DESC LIMIT ?3",
         (before_id, person_id, limit),
     )
-    return [Entry(*row) for row in rows]
+    zones = {f"zone {row[0]}": f"zone {row[1]}" for row in connection.execute("SELECT zone_id, name FROM zones")}
+    return [_with_zone_names(Entry(*row), zones) for row in rows]
+
+
+def _with_zone_names(entry: Entry, zones: dict[str, str]) -> Entry:
+    """A zone may be called after its occupant, so the trail keeps only its id."""
+    if entry.detail is None or entry.action not in ("zone.save", "zone.remove", "history.export"):
+        return entry
+    return replace(entry, detail=re.sub(r"zone [0-9]+", lambda found: zones.get(found[0], found[0]), entry.detail))
 
 
 def expire_audit(connection: Connection, before_s: float) -> None:
