@@ -4,7 +4,7 @@ set -eu
 
 fail() {
     echo "Error: $1" >&2
-    echo "docs/kinect.md says what libfreenect2 must have." >&2
+    echo "docs/sensors.md says what libfreenect2 must have." >&2
     exit 2
 }
 

@@ -21,11 +21,12 @@ def keys_of(section):
 
 def test_every_recipe_key_is_explained():
     keys = {key for recipe in (SweepRecipe, UnseenClothesRecipe, FinetuneRecipe) for key in keys_of(recipe)}
-    assert keys <= set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text("utf-8")))
+    assert keys <= set(re.findall(r"`(\w+)`", (ROOT / "docs/research/training.md").read_text("utf-8")))
 
 
 def test_the_map_of_the_paper_leads_to_real_code():
-    places = re.findall(r"`([\w/]+\.py)`: ((?:`\w+`(?:, )?)+)", (ROOT / "docs/paper.md").read_text("utf-8"))
+    page = (ROOT / "docs/research/paper.md").read_text("utf-8")
+    places = re.findall(r"`([\w/]+\.py)`: ((?:`\w+`(?:, )?)+)", page)
     assert len(places) > 15
     for path, names in places:
         source = ((ROOT if path.startswith("service/") else ROOT / "models/depthid_train") / path).read_text("utf-8")
