@@ -7,14 +7,14 @@ import torch
 
 from depthid.bundle.runtime import open_session
 from depthid.vision.bodies.heads import GRAPH
-from depthid_train.heads.clutter import ClutteredRooms
-from depthid_train.heads.examples import collect_examples
-from depthid_train.heads.training import fit
 from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
 from depthid_train.simulator.rooms import MOUNTINGS
 from depthid_train.simulator.routes import mingle
 from depthid_train.simulator.scenarios import Scenarios
 from depthid_train.simulator.sensor import STRUCTURED_LIGHT
+from depthid_train.training.detector.clutter import ClutteredRooms
+from depthid_train.training.detector.examples import collect_examples
+from depthid_train.training.detector.network import fit
 
 
 @pytest.fixture(scope="module")
