@@ -3,16 +3,21 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Pinned, so that figures and checks repeat. On Linux without a GPU, installing PyTorch's CPU wheel first saves gigabytes.
 TORCH ?= torch==2.13.0
+# Not an extra: it asks for an old numpy, and for an OpenCV that overwrites ours, but needs neither.
+ORBBEC ?= pyorbbecsdk2>=2.1.2,<3
 # Programs that the tests start for real. Each is also the name of its Debian package.
 TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium
 export PATH := $(PATH):/usr/sbin
 # The tests start hundreds of processes, and each would compile every module that it imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint wheel test-programs test-caches
+.PHONY: orbbec demo test quick lint wheel test-programs test-caches
 
 demo: $(VENV)/.runtime  ## The whole service on a simulated scene
 	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
+
+orbbec: $(VENV)/.runtime  ## Install the driver for Orbbec sensors
+	$(BIN)/pip install --quiet --no-deps '$(ORBBEC)'
 
 test: test-programs test-caches  ## Every test; pass pytest options in ARGS
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
@@ -40,7 +45,8 @@ $(VENV)/.runtime: pyproject.toml | $(BIN)/python
 # Few of these modules are ever imported, so compiling them all in advance would waste minutes.
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --no-compile '$(TORCH)'
-	$(BIN)/pip install --quiet --no-compile --editable '.[mqtt,train,dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[mkv,mqtt,realsense,ros,train,dev]'
+	$(BIN)/pip install --quiet --no-compile --no-deps '$(ORBBEC)'
 	touch $@ $(VENV)/.runtime
 
 # Otherwise each worker would compile the kernels and build the body model for itself.

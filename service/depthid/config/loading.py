@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 from depthid.config.section import is_blank
 from depthid.config.settings import SENSOR_NAME_RULE, Settings
 from depthid.domain.errors import InputError
+from depthid.sources.options import SENSOR_KINDS
 
 PREFIX = "DEPTHID_"
 FILE_VARIABLE = "DEPTHID_CONFIG"
@@ -80,7 +81,7 @@ def _beside(file: Path, key: Key, value: Any) -> Any:
         key[-1] not in PATH_KEYS
         or not isinstance(value, str)
         or is_blank(value)
-        or (key[-1], value) == ("source", "kinect")
+        or (key[-1] == "source" and value in SENSOR_KINDS)
     ):
         return value
     if any(char < " " for char in value):  # "C:\temp" is valid TOML, with a tab in it

@@ -17,10 +17,11 @@ from depthid.people.enrolment.live import Collecting
 from depthid.people.enrolment.recordings import enrol_recordings
 from depthid.schemas.base import View
 from depthid.sources.options import RecordingOptions, parse_recording_options
-from depthid.sources.recordings.recording import open_recording
+from depthid.sources.recordings.recording import open_recordings
 from depthid.workers.hub.hub import Hub
 
 MAX_RECORDINGS = 50
+UNPACKED_PER_UPLOADED = 4  # about what lossless compression gains on a room's depth
 
 
 class UploadRoute(AdminRoute):
@@ -43,9 +44,14 @@ class Upload(Body):
     intrinsics: Text | None = Field(None, description="fx,fy,cx,cy")
     sensor_height: float | None = Field(None, gt=0, le=10, description="In metres, for when no floor is in view.")
     tilt: float | None = Field(None, ge=-90, le=90, description="Degrees down from level. Goes with `sensor_height`.")
+    rotate: int | None = Field(None, description="90, 180 or 270: turns each frame clockwise, to make it upright.")
+    roll: float | None = Field(None, ge=-180, le=180, description="Degrees that upright things then lean to the right.")
+    size: Text | None = Field(None, description="Of headerless frames, such as 848x480.")
+    topic: Text | None = Field(None, description="Which depth stream, where a bag has several.")
 
-    def options(self) -> RecordingOptions:
-        return parse_recording_options(**self.model_dump(exclude={"name", "recordings"}))
+    def options(self, max_upload_bytes: int) -> RecordingOptions:
+        max_bytes = max_upload_bytes * UNPACKED_PER_UPLOADED
+        return parse_recording_options(**self.model_dump(exclude={"name", "recordings"}), max_bytes=max_bytes)
 
 
 class Subject(Body):
@@ -87,9 +93,10 @@ def enrol_upload(
     upload: Annotated[Upload, Form(media_type="multipart/form-data")], hub: TheHub, actor: Actor
 ) -> Enrolled:
     """Enrol a person from recordings of them alone, or add samples. On an error, nothing is added."""
-    options, settings = upload.options(), hub.settings
+    settings = hub.settings
+    options = upload.options(settings.api.max_upload_mb << 20)
     with unpacked(upload.recordings, settings.api.max_upload_mb << 20) as paths:
-        recordings = [open_recording(path, options) for path in paths]
+        recordings = open_recordings(paths, options)
         enrolment = enrol_recordings(settings.data, hub.bundle, upload.name, recordings, actor=actor)
     warnings = tuple(replace(each, message=without_scratch(each.message)) for each in enrolment.warnings)
     return _enrolled(hub, replace(enrolment, warnings=warnings))
