@@ -4,11 +4,12 @@ import re
 from dataclasses import astuple
 from typing import Any
 
-from depthid.config.settings import SENSOR_NAME_PATTERN, SENSOR_NAME_RULE, SensorSettings, Settings
+from depthid.config.sensors import SensorSettings
+from depthid.config.settings import SENSOR_NAME_PATTERN, SENSOR_NAME_RULE, Settings
 from depthid.domain.errors import InputError
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.live.source import KINECT, LiveSource, open_source
-from depthid.sources.options import KinectOptions, RecordingOptions
+from depthid.sources.options import KinectOptions, RecordingOptions, parse_size
 from depthid.vision.options import ObserverOptions
 
 
@@ -42,12 +43,30 @@ def _as_settings(options: RecordingOptions) -> dict[str, Any]:
         "mirrored": options.mirrored,
         "height_m": options.floor and options.floor.sensor_height_m,
         "tilt_deg": options.floor and options.floor.tilt_deg,
+        "rotate_deg": options.rotate_deg or None,
+        "roll_deg": options.roll_deg,
+        "size": options.size_wh_px and "{}x{}".format(*options.size_wh_px),
+        "topic": options.topic,
     }
 
 
+def recording_options(sensor: SensorSettings) -> RecordingOptions:
+    return RecordingOptions(
+        intrinsics=Intrinsics(*sensor.intrinsics) if sensor.intrinsics else None,
+        depth_scale=sensor.depth_scale,
+        fps=sensor.fps,
+        segmented=sensor.segmented,
+        mirrored=sensor.mirrored,
+        floor=sensor.floor,
+        rotate_deg=sensor.rotate_deg,
+        roll_deg=sensor.roll_deg,
+        size_wh_px=parse_size(sensor.size or ""),
+        topic=sensor.topic,
+    )
+
+
 def open_sensor(sensor: SensorSettings) -> LiveSource:
-    intrinsics = Intrinsics(*sensor.intrinsics) if sensor.intrinsics else None
-    options = RecordingOptions(intrinsics, sensor.depth_scale, sensor.fps, sensor.segmented, sensor.mirrored)
+    options = recording_options(sensor)
     kinect = KinectOptions(sensor.serial, sensor.driver, sensor.pipeline)
     return open_source(sensor.source, options, loop=sensor.loop, kinect=kinect)
 
