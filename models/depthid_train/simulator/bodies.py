@@ -4,7 +4,7 @@ Only Anny's default rig and topology are used: its SMPL-X topology is for non-co
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -14,7 +14,8 @@ from depthid.domain.arrays import Floats
 from depthid_train.simulator.anny_loading import load_anny
 from depthid_train.simulator.habits import Habits, draw_habits
 from depthid_train.simulator.mesh import Mesh
-from depthid_train.simulator.skeleton import Figure, Joint, straighten
+from depthid_train.simulator.populations import ADULTS, OLDEST_YEARS, YOUNGEST_YEARS, Population
+from depthid_train.simulator.skeleton import COLLARS, HIPS, SHOULDERS, TRUNK, Figure, Joint, straighten
 
 # Seeds from here up are kept for evaluation and the demo: no shipped model trains on them.
 FIRST_UNSEEN_SEED = 1_000_000
@@ -22,6 +23,7 @@ FIRST_UNSEEN_SEED = 1_000_000
 _LIMB_BONES = ("clavicle", "upperarm01", "lowerarm01", "upperleg01", "lowerleg01", "foot")
 _JOINT_BONES = ("root", "spine03", "spine01", "neck01", "head", *(f"{b}.{side}" for b in _LIMB_BONES for side in "LR"))
 _DETAIL_M = 0.018  # vertices closer than this are merged: a sensor does not resolve fingers or eyelids
+_TISSUE_KG_M3 = 950.0
 _VISIBLE_CHANGE = re.compile(r"arm|leg|hip|torso|neck|head|breast|buttocks|stomach|measure|chin|(foot|hand)-scale-incr")
 _UNNATURAL_CHANGE = re.compile(r"trans-out|angle-out|navel")
 
@@ -64,21 +66,26 @@ class BodyModel:
         self._parts, self._part_of_change = np.unique(unsided, return_inverse=True)
         self._part_spreads = [_spread(part) for part in self._parts]
 
-    def body(self, seed: int) -> Body:
+    def body(self, seed: int, population: Population = ADULTS) -> Body:
         """Seeds 2n and 2n + 1 are look-alikes: one sex, age, height and build, and half of their proportions."""
         family, own = np.random.default_rng([seed // 2, 0]), np.random.default_rng([seed, 1])
-        is_female, oldness = bool(family.random() < 0.5), family.beta(1.1, 1.8)
+        is_female = bool(family.random() < population.female_share)
+        age_years = np.interp(family.beta(1.1, 1.8), (0, 1), population.ages_years)
+        oldness = float(age_years - YOUNGEST_YEARS) / (OLDEST_YEARS - YOUNGEST_YEARS)
+        tallness_spread = 0.03 if population.heights_m else 0.08
         build = {
             "gender": abs(is_female - family.uniform(0, 0.25)),
             "age": 0.65 + 0.35 * oldness,
             "muscle": family.beta(3, 3.5),
             "weight": family.beta(2.2, 1.6),
-            "height": np.clip(family.normal(0.365 - 0.04 * is_female, 0.08), 0.08, 0.68),
+            "height": np.clip(family.normal(0.365 - 0.04 * is_female, tallness_spread), 0.08, 0.68),
             "proportions": family.random(),
         }
         changes = torch.from_numpy(self._local_changes(family, own)[None])
         shares = self._anny.get_phenotype_blendshape_coefficients(**build, local_changes=changes)[0].float().numpy()
         points_m = (self._template_m + np.tensordot(shares, self._shapes_m, 1)).astype(np.float32)
+        if population.heights_m:
+            points_m *= family.uniform(*population.heights_m) / np.ptp(points_m[:, 2])
         vertices_m, joints_m, wrists_m = np.split(points_m, [len(self._vertex_joints), -2])
         mesh = Mesh(vertices_m, self._faces)
         figure = Figure(mesh, joints_m, straighten(joints_m, wrists_m), self._vertex_joints, self._vertex_weights)
@@ -99,6 +106,17 @@ class BodyModel:
         weights = np.zeros((len(joints), len(Joint)), np.float32)
         np.add.at(weights, (np.arange(len(joints))[:, None], joints), self._anny.vertex_bone_weights.numpy())
         return weights
+
+
+def with_weight_change(body: Body, gain_kg: float) -> Body:
+    """The same person, heavier or lighter. Most of it goes to the trunk, thighs and upper arms."""
+    figure, mesh = body.figure, body.figure.mesh
+    fat = 0.1 + 0.9 * figure.share(TRUNK) + 0.6 * figure.share(HIPS) + 0.3 * figure.share(COLLARS, SHOULDERS)
+    first, second, third = mesh.vertices_m[mesh.faces.T]
+    areas_m2 = np.linalg.norm(np.cross(second - first, third - first), axis=1) / 2
+    thickness_m = gain_kg / _TISSUE_KG_M3 / float(areas_m2 @ fat[mesh.faces].mean(axis=1))
+    vertices_m = mesh.vertices_m + mesh.normals() * (thickness_m * fat)[:, None]
+    return replace(body, figure=replace(figure, mesh=Mesh(vertices_m.astype(np.float32), mesh.faces)))
 
 
 def _spread(part: str) -> float:

@@ -73,26 +73,66 @@ def gesturing(base: Pose, rng: np.random.Generator) -> Pose:
 
 
 def crouching(base: Pose, rng: np.random.Generator) -> Pose:
-    """`base` squatting, bending, lunging or with a knee raised."""
-    pose, depth = base.copy(), rng.random() ** 1.5
-    match rng.integers(4):
-        case 0:
-            pose[HIPS, 0] += 110 * depth
-            pose[HIPS, 1] += rng.uniform(0, 18) * depth
-            pose[KNEES, 0], pose[ANKLES, 0], pose[Joint.PELVIS, 0] = 110 * depth, 28 * depth, 28 * depth
-        case 1:
-            pose[: Joint.NECK, 0] += np.array((40, 22, 12)) * depth
-            pose[HIPS, 0] += 52 * depth
-            pose[KNEES, 0] = 22 * depth
-            pose[SHOULDERS, 0] += 55 * depth
-        case 2:
-            order = rng.permutation(2)
-            pose[HIPS, 0] += np.array((70, -18))[order] * depth
-            pose[KNEES, 0] = np.array((75, 50))[order] * depth
-        case _:
-            side = rng.integers(2)
-            pose[HIPS][side, 0] += 70 * depth
-            pose[KNEES][side, 0] = rng.uniform(40, 105) * depth
+    """`base` on the way to squatting, bending, lunging or raising a knee."""
+    depth = rng.random() ** 1.2
+    return (squatting, picking_up, lunging, _raising_a_knee)[rng.choice(4, p=(0.35, 0.27, 0.28, 0.1))](base, rng, depth)
+
+
+def squatting(base: Pose, rng: np.random.Generator, depth: float = 1.0) -> Pose:
+    """At a `depth` of 0, this and the next few are `base`."""
+    pose, lean_deg, knee_deg = base.copy(), rng.uniform(12, 45), rng.uniform(95, 125)
+    pose[Joint.PELVIS, 0] += lean_deg * depth
+    pose[Joint.WAIST, 0] += rng.uniform(0, 12) * depth
+    pose[Joint.NECK : Joint.LEFT_COLLAR, 0] -= lean_deg * rng.uniform(0.1, 0.5) * depth
+    pose[HIPS, 0] += (knee_deg - 28 + lean_deg) * depth
+    pose[HIPS, 1] += rng.uniform(0, 22) * depth
+    pose[KNEES, 0], pose[ANKLES, 0] = knee_deg * depth, 28 * depth
+    pose[SHOULDERS, 0] += lean_deg * depth
+    return pose
+
+
+def picking_up(base: Pose, rng: np.random.Generator, depth: float = 1.0) -> Pose:
+    """Bent at the hips, with the hands near the floor."""
+    pose, bend_deg, knee_deg = base.copy(), rng.uniform((40, 15, 8), (65, 30, 16)), rng.uniform(10, 60)
+    pose[: Joint.NECK, 0] += bend_deg * depth
+    pose[Joint.NECK : Joint.LEFT_COLLAR, 0] -= rng.uniform(0, 20) * depth
+    pose[HIPS, 0] += (bend_deg[0] + 0.7 * knee_deg) * depth
+    pose[KNEES, 0], pose[ANKLES, 0] = knee_deg * depth, 0.3 * knee_deg * depth
+    pose[SHOULDERS, 0] += bend_deg.sum() * rng.uniform(0.6, 0.95, 2) * depth
+    return pose
+
+
+def lunging(base: Pose, rng: np.random.Generator, depth: float = 1.0) -> Pose:
+    pose, order, lean_deg = base.copy(), rng.permutation(2), rng.uniform(0, 20)
+    pose[Joint.PELVIS, 0] += lean_deg * depth
+    pose[HIPS, 0] += (np.array((72, -20))[order] + lean_deg) * depth
+    pose[KNEES, 0] = np.array((78, rng.uniform(60, 80)))[order] * depth**0.7
+    return pose
+
+
+def _raising_a_knee(base: Pose, rng: np.random.Generator, depth: float) -> Pose:
+    pose, side = base.copy(), rng.integers(2)
+    pose[HIPS][side, 0] += 70 * depth
+    pose[KNEES][side, 0] = rng.uniform(40, 105) * depth
+    return pose
+
+
+def kneeling(base: Pose, rng: np.random.Generator) -> Pose:
+    """On both knees, upright or back on the heels."""
+    pose, sink_deg, lean_deg = base.copy(), rng.uniform(0, 60), rng.uniform(0, 25)
+    pose[Joint.PELVIS, 0] = lean_deg
+    pose[HIPS, 0], pose[KNEES, 0], pose[ANKLES, 0] = sink_deg + lean_deg, 93 + sink_deg, -55
+    pose[SHOULDERS, 0] += lean_deg
+    return pose
+
+
+def tying_a_shoe(base: Pose, rng: np.random.Generator) -> Pose:
+    """On one knee, bent over the other foot."""
+    pose, order, bend_deg = base.copy(), rng.permutation(2), rng.uniform((22, 15, 8), (40, 28, 16))
+    pose[: Joint.NECK, 0] = bend_deg
+    pose[HIPS, 0] = np.array((105, 35))[order] + bend_deg[0]
+    pose[KNEES, 0], pose[ANKLES, 0] = np.array((125, 135))[order], np.array((20, 0))[order]
+    pose[SHOULDERS], pose[ELBOWS, 0] = (bend_deg.sum() - 10, 0, 20), rng.uniform(10, 40)
     return pose
 
 

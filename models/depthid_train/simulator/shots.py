@@ -9,9 +9,19 @@ from scipy.spatial.transform import Rotation
 from depthid.domain.arrays import Depth, Floats
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Patch
+from depthid_train.simulator.clothes_dark import dark_pixels
 from depthid_train.simulator.mesh import Mesh, box, ellipsoid, join
+from depthid_train.simulator.person_views import cropped
 from depthid_train.simulator.render import Camera, render
-from depthid_train.simulator.sensor import STRUCTURED_LIGHT, STRUCTURED_LIGHT_HALF, TIME_OF_FLIGHT, Sensor, sense
+from depthid_train.simulator.sensor import (
+    STEREO,
+    STRUCTURED_LIGHT,
+    STRUCTURED_LIGHT_HALF,
+    TIME_OF_FLIGHT,
+    Sensor,
+    blobs,
+    sense,
+)
 from depthid_train.simulator.skeleton import HIPS, Figure, Pose
 
 
@@ -28,10 +38,11 @@ class Viewpoint:
         return -math.degrees(math.atan2(*self.position_xy_m))
 
 
-def draw_viewpoint(rng: np.random.Generator, mounting: str) -> Viewpoint:
+def draw_viewpoint(rng: np.random.Generator, mounting: str, sensor: Sensor | None = None) -> Viewpoint:
     """A place where a whole body is in view of a "level", "wall" or "overhead" sensor."""
-    sensors = (TIME_OF_FLIGHT, STRUCTURED_LIGHT_HALF, STRUCTURED_LIGHT)
-    sensor = sensors[rng.choice(3, p=(0.25, 0.65, 0.1) if mounting == "level" else (0.85, 0.05, 0.1))]
+    sensors = (TIME_OF_FLIGHT, STRUCTURED_LIGHT_HALF, STRUCTURED_LIGHT, STEREO)
+    shares = (0.2, 0.62, 0.1, 0.08) if mounting == "level" else (0.58, 0.14, 0.14, 0.14)
+    sensor = sensor or sensors[rng.choice(4, p=shares)]
     nearest_m = 2.4 if sensor.is_structured_light else 1.9
     match mounting:
         case "level":
@@ -72,16 +83,20 @@ def shoot(
         lost_m = rng.uniform(0, 0.09 if view.knows_floor else 0.03)
         parts[0] = Mesh(mesh.vertices_m, mesh.faces[(mesh.vertices_m[:, 2] > lost_m)[mesh.faces[:, 0]]])
     camera = Camera(view.sensor.intrinsics, view.sensor.size_wh_px, view.floor)
-    exact_mm, origin_xy_px = render(join(parts).placed(view.position_xy_m, heading_deg), camera)
+    placed = join(parts).placed(view.position_xy_m, heading_deg)
+    exact_mm, origin_xy_px = render(placed, camera)
     if not exact_mm.size:
         exact_mm = np.zeros((1, 1), np.float32)
+    elif figure.dark_faces is not None:  # from all of it lost to blotches
+        is_lost = blobs(exact_mm.shape, 6, rng) < rng.uniform(0, 4)
+        exact_mm[dark_pixels(figure, placed, camera, exact_mm) & is_lost] = 0
     depth_mm = sense(exact_mm * np.float32(rng.normal(1, 0.003)), view.sensor, rng)
     floor = _misjudged(view, rng) if view.knows_floor else None
-    return _cropped(Patch(captured_at_s, depth_mm, origin_xy_px, view.sensor.intrinsics, floor))
+    return cropped(Patch(captured_at_s, depth_mm, origin_xy_px, view.sensor.intrinsics, floor))
 
 
 def spoil(patch: Patch, rng: np.random.Generator) -> Patch:
-    """A view that should not be trusted: much of it hidden, merged with someone else, or broken up."""
+    """A view that should not be trusted: headless, a sliver, merged with someone else, or broken up."""
     depth_mm: Depth = patch.depth_mm.copy()
     rows, columns = np.indices(depth_mm.shape) / np.array(depth_mm.shape)[:, None, None]
     match rng.integers(4):
@@ -96,16 +111,7 @@ def spoil(patch: Patch, rng: np.random.Generator) -> Patch:
             depth_mm = np.where(other_mm > 0, nearer_mm, np.pad(depth_mm, ((0, 0), (0, aside))))
         case _:
             depth_mm[(rng.random((10, 5)) < 0.6)[(rows * 10).astype(int), (columns * 5).astype(int)]] = 0
-    return _cropped(replace(patch, depth_mm=depth_mm))
-
-
-def _cropped(patch: Patch) -> Patch:
-    rows, columns = np.flatnonzero(patch.depth_mm.any(axis=1)), np.flatnonzero(patch.depth_mm.any(axis=0))
-    if not rows.size:
-        return patch
-    origin_xy_px = (patch.origin_xy_px[0] + int(columns[0]), patch.origin_xy_px[1] + int(rows[0]))
-    depth_mm = patch.depth_mm[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy()
-    return replace(patch, depth_mm=depth_mm, origin_xy_px=origin_xy_px)
+    return cropped(replace(patch, depth_mm=depth_mm))
 
 
 def _misjudged(view: Viewpoint, rng: np.random.Generator) -> Floor:

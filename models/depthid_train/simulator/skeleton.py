@@ -1,7 +1,7 @@
 """A 17-joint skeleton, and skinning. Body axes: x to the body's left, y behind it, z up."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from depthid.domain.arrays import Floats
 from depthid.domain.kernel import kernel
-from depthid_train.simulator.mesh import Mesh
+from depthid_train.simulator.mesh import Mesh, join
 
 # (joints, 3) degrees of flexion, sideways and twist. All zero is upright, with arms and legs straight down.
 # Flexion is the way the joint usually bends; on limbs, sideways is outwards and twist is inwards.
@@ -38,6 +38,7 @@ class Joint(enum.IntEnum):
 
 
 COLLARS, SHOULDERS, ELBOWS, HIPS, KNEES, ANKLES = (slice(left, left + 2) for left in range(5, 17, 2))
+TRUNK = slice(Joint.PELVIS, Joint.NECK)
 PARENTS = np.array([-1, 0, 1, 2, 3, 2, 2, 5, 6, 7, 8, 0, 0, 11, 12, 13, 14])
 
 _SIGNS = np.ones((len(Joint), 3))
@@ -54,6 +55,30 @@ class Figure:
     straightening: Floats  # (joints, 3, 3): from the modelled pose to the all-zero one
     vertex_joints: NDArray[np.int32]  # (V, 4), the strongest first
     vertex_weights: Floats  # (V, 4)
+    dark_faces: NDArray[np.int32] | None = None  # those of the mesh's faces that give no reading
+
+    def share(self, *parts: slice) -> Floats:
+        """(V,) how much each vertex belongs to these joints."""
+        chosen = np.zeros(len(Joint), np.float32)
+        for part in parts:
+            chosen[part] = 1
+        share: Floats = np.einsum("vj,vj->v", chosen.take(self.vertex_joints), self.vertex_weights)
+        return share
+
+    def wearing(self, thing: Mesh, weights: Floats) -> "Figure":
+        """With a mesh that follows the joints by (V, joints) `weights`."""
+        joints = np.argsort(-weights, axis=1)[:, :4].astype(np.int32)
+        strongest = np.take_along_axis(weights, joints, axis=1)
+        return replace(
+            self,
+            mesh=join([self.mesh, thing]),
+            vertex_joints=np.vstack([self.vertex_joints, joints]),
+            vertex_weights=np.vstack([self.vertex_weights, strongest / strongest.sum(axis=1, keepdims=True)]),
+        )
+
+    def holding(self, thing: Mesh, joint: Joint) -> "Figure":
+        """With a rigid mesh that follows one joint."""
+        return self.wearing(thing, np.eye(len(Joint), dtype=np.float32)[[joint] * len(thing.vertices_m)])
 
     def posed(self, pose: Pose) -> tuple[Mesh, Floats]:
         """The mesh and the (joints, 3) positions, with the pelvis above the origin and the lowest point at z = 0."""
