@@ -5,7 +5,7 @@ import pytest
 
 from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid.domain.identity import EnrolledPerson, Gallery
-from depthid_train.evaluation.held_out_threshold import Subject, as_seen, held_out_outcomes
+from depthid_train.evaluation.held_out_threshold import Participant, as_seen, held_out_outcomes
 from depthid_train.evaluation.strangers import run_strangers
 from depthid_train.evaluation.verdicts import Verdict, median_time_to_name_s, rates
 from depthid_train.job import Job
@@ -18,7 +18,7 @@ def test_a_name_that_was_taken_back_still_counts_against_us():
         Verdict("a", [0.9, 0.1], "a", frozenset("ab"), False, 0.4),
         Verdict("b", [0.2, 0.5], None, frozenset(), True, math.inf),
         Verdict("x", [0.6, 0.1], None, frozenset("a"), True, math.inf),
-        Verdict("y", [0.1, 0.1], None, frozenset(), True, math.inf),
+        Verdict("y", [0.1, 0.1], None, frozenset(), True, math.inf, was_announced_unknown=True),
     ]
     assert {name: rate.value for name, rate in rates(verdicts, gallery).items()} == {
         "top1": 100,
@@ -27,6 +27,8 @@ def test_a_name_that_was_taken_back_still_counts_against_us():
         "ever_misnamed": 50,
         "ever_unknown": 50,
         "strangers_ever_named": 50,
+        "announced_unknown": 0,
+        "strangers_announced": 50,
     }
     assert median_time_to_name_s(verdicts, gallery) == math.inf
 
@@ -34,7 +36,7 @@ def test_a_name_that_was_taken_back_still_counts_against_us():
 def test_a_threshold_fitted_without_the_twins_names_them():
     shapes = np.random.default_rng(0).normal(size=(6, 1, 64)).astype(np.float32)
     shapes[1] = shapes[0]
-    subjects = [Subject(EnrolledPerson(str(n), shape), [shape]) for n, shape in enumerate(shapes)]
+    subjects = [Participant(EnrolledPerson(str(n), shape), [shape]) for n, shape in enumerate(shapes)]
     flags, thresholds = held_out_outcomes(subjects, Manifest(encoding="metric", rule=DecisionRule(0.5)), as_seen)
     assert thresholds[0] == pytest.approx(1)  # fitted on 0, 1 and 2
     assert thresholds[-1] < 0.5

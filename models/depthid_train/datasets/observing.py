@@ -40,8 +40,8 @@ def observe_person(
         for seen in observations:
             shots, patch = tracks[seen.track], seen.patch
             is_due = not shots or frame.captured_at_s - shots[-1].captured_at_s > 0.99 / data.rate_hz
-            if seen.flaws and data.keep == "all" and is_due:
-                patch = _flawed_patch(observer, frame, seen)
+            if seen.flaws:
+                patch = _flawed_patch(observer, frame, seen) if data.keep == "all" and is_due else None
             if patch is not None:
                 others = companions(number, patch) if companions else {}
                 shots.append(Shot(patch.captured_at_s, {DEPTH: encode([patch], data.encoding)[0], **others}))
@@ -53,7 +53,7 @@ def observe_person(
 
 
 def _flawed_patch(observer: Observer, frame: Frame, seen: Observation) -> Patch:
-    """The service never embeds such a view, so the Observer does not cut it out."""
+    """The Observer does not cut out every flawed view."""
     x0, y0, x1, y1 = seen.box_xyxy_px
     depth_mm = frame.depth_mm[y0:y1, x0:x1] * (observer.label_image()[y0:y1, x0:x1] == seen.track)
     return Patch(frame.captured_at_s, depth_mm, (x0, y0), frame.intrinsics, observer.floor)

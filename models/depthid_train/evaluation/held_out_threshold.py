@@ -38,7 +38,7 @@ MAX_HALVINGS = 100
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Subject:
+class Participant:
     person: EnrolledPerson
     passes: Sequence[Floats]  # of their other actions, as `EmbeddedSample.passes` gives them
 
@@ -74,7 +74,7 @@ def run_held_out_threshold(job: Job) -> Report:
 
 
 def held_out_outcomes(
-    subjects: Sequence[Subject], manifest: Manifest, fit: Callable[[Sequence[Floats]], float]
+    subjects: Sequence[Participant], manifest: Manifest, fit: Callable[[Sequence[Floats]], float]
 ) -> tuple[dict[str, list[tuple[str, bool]]], list[float]]:
     """For each rate, (person, whether it happened) of every pass in every halving; and the fitted thresholds."""
     flags: dict[str, list[tuple[str, bool]]] = defaultdict(list)
@@ -94,7 +94,7 @@ def held_out_outcomes(
     return flags, thresholds
 
 
-def _as_strangers(subjects: Sequence[Subject], manifest: Manifest) -> Iterator[tuple[str, Floats]]:
+def _as_strangers(subjects: Sequence[Participant], manifest: Manifest) -> Iterator[tuple[str, Floats]]:
     for stranger in subjects:
         scorer = Scorer(Gallery("", tuple(other.person for other in subjects if other is not stranger)), manifest)
         yield from ((stranger.person.person_id, scorer.score(probes)) for probes in stranger.passes)
@@ -106,7 +106,7 @@ def _names(scores: Floats, rule: DecisionRule) -> list[int | None]:
     return [held := choose(now, held, np.inf, rule) for now in scores]
 
 
-def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:
+def _read_subjects(job: Job, bundle: Bundle) -> list[Participant]:
     folder = dataset_folder(job)
     clips = [match for path in entries(folder) if (match := UTD_CLIP.fullmatch(path.name))]
     templates, passes = defaultdict[str, list[Floats]](list), defaultdict[str, list[Floats]](list)
@@ -130,4 +130,4 @@ def _read_subjects(job: Job, bundle: Bundle) -> list[Subject]:
         )
     if untested := [name for name in templates if not passes[name]]:
         raise InputError(f"{folder}: subject {untested[0]} has no clips to score, of actions after {ENROLLED_ACTIONS}")
-    return [Subject(EnrolledPerson(name, np.concatenate(own)), passes[name]) for name, own in templates.items()]
+    return [Participant(EnrolledPerson(name, np.concatenate(own)), passes[name]) for name, own in templates.items()]

@@ -1,6 +1,6 @@
 """The open-set trial: unseen simulated bodies enrol in one outfit and pass in others, among strangers.
 
-Every frame goes through the Observer and the Identifier, with our own masks and again with the exact ones.
+Every frame goes through all three stages of the service, with our own masks and again with the exact ones.
 """
 
 import math
@@ -64,6 +64,7 @@ def run_strangers(job: Job) -> Report:
         "model": f"{bundle.id}, threshold {bundle.manifest.rule.threshold_for(recipe.enrolled):.3f}",
     }
     notes = ["Percent, with 95% intervals over people. DIR is at 1% of strangers. Groups use our own masks."]
+    notes += ["Announced: an operator was told `person.unknown` during the pass or at its end."]
     return Report("Enrolled people and strangers in simulated rooms", conditions, rows, {"rows": data}, notes)
 
 
@@ -115,7 +116,9 @@ def _enrol(walks: Sequence[Pass], bundle: Bundle) -> Gallery:
     """Someone of whom no view was usable stays in the gallery, with a template that matches nothing."""
     people = []
     for walk in walks:
-        patches = [seen.patch for sighting in walk.sightings for seen in sighting.observations if seen.patch]
+        patches = [
+            seen.patch for sighting in walk.sightings for seen in sighting.observations if seen.patch and not seen.flaws
+        ]
         blank = np.zeros((1, bundle.embedding_size), np.float32)
         people.append(EnrolledPerson(walk.person, embed_sample(bundle, patches).templates() if patches else blank))
     return Gallery(bundle.id, tuple(people))

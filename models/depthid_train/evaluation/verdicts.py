@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from depthid.bundle.model import Bundle
+from depthid.domain.events import Event, EventType
 from depthid.domain.identity import Gallery, Identity, State
 from depthid.domain.observation import Sighting
-from depthid.recognition.identifier import Identifier
+from depthid.pipeline.stages import Pipeline
 from depthid_train.evaluation.metrics import Estimate, Predictions, detection_rate, mean_over_people, top_k
 
 FALSE_ALARM_RATE = 0.01
@@ -31,17 +32,21 @@ class Verdict:
     names: frozenset[str]  # on any track, at any moment
     was_unknown: bool  # at any moment
     named_after_s: float  # rightly; infinite if never
+    was_announced_unknown: bool = False  # an operator was told `person.unknown`
 
 
 def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> Verdict:
-    identifier, frames = Identifier(bundle, gallery), Counter[int]()
+    pipeline, frames = Pipeline(bundle, gallery), Counter[int]()
+    events: list[Event] = []
     latest: dict[int, tuple[Identity, dict[str, float | None]]] = {}
     named_at_s: dict[str, float] = {}
     was_unknown = False
     for sighting in visit.sightings:
-        for identity in identifier.update(sighting):
+        step = pipeline.follow(sighting)
+        events += step.events
+        for identity in step.identities:
             frames[identity.track] += not identity.hidden
-            latest[identity.track] = identity, identifier.scores(identity.track)
+            latest[identity.track] = identity, pipeline.identifier.scores(identity.track)
             was_unknown |= identity.state is State.UNKNOWN
             if identity.person_id:
                 named_at_s.setdefault(identity.person_id, sighting.captured_at_s)
@@ -53,6 +58,7 @@ def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> Verdict:
         frozenset(named_at_s),
         was_unknown,
         max(0.0, named_at_s[visit.person] - visit.in_full_view_at_s) if visit.person in named_at_s else math.inf,
+        any(event.type is EventType.PERSON_UNKNOWN for event in events + pipeline.finish()),
     )
 
 
@@ -73,6 +79,8 @@ def rates(verdicts: Sequence[Verdict], gallery: Gallery) -> dict[str, Estimate]:
         "ever_misnamed": share(enrolled, [bool(verdict.names - {verdict.person}) for verdict in enrolled]),
         "ever_unknown": share(enrolled, [verdict.was_unknown for verdict in enrolled]),
         "strangers_ever_named": share(strangers, [bool(verdict.names) for verdict in strangers]),
+        "announced_unknown": share(enrolled, [verdict.was_announced_unknown for verdict in enrolled]),
+        "strangers_announced": share(strangers, [verdict.was_announced_unknown for verdict in strangers]),
     }
 
 
