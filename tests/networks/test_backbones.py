@@ -7,9 +7,9 @@ from depthid.bundle.encoding import IMAGE_SHAPES
 from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
-from depthid_train.networks.export import export_bundle
 from depthid_train.networks.backbones import build_backbone, embedding_size, load_weights, stages_of
 from depthid_train.networks.colour_input import ColourInput
+from depthid_train.networks.export import export_bundle
 from depthid_train.networks.sequence import Heads
 
 

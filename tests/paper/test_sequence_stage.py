@@ -3,13 +3,13 @@ import pytest
 import torch
 
 from depthid_train.datasets.clips import Clip, Dataset, rows_of
-from depthid_train.paper.closed_set import classify
 from depthid_train.evaluation.metrics import separation
 from depthid_train.networks.sequence import Heads, Steps
-from depthid_train.recipes.schema import Run, SequenceStage
-from depthid_train.training.hardware import choose_hardware
-from depthid_train.training.loop import fit
+from depthid_train.paper.closed_set import classify
 from depthid_train.paper.sequence_stage import AVERAGE, RTA, SOFT, SequenceObjective, pooled
+from depthid_train.recipes.schema import Run, SequenceStage
+from depthid_train.training.epochs import fit
+from depthid_train.training.hardware import choose_hardware
 
 PEOPLE, FRAMES, CLIPS = 4, 8, 400
 

@@ -4,9 +4,8 @@ import torch
 from torch import nn
 
 from depthid.domain.errors import InputError
+from depthid_train.networks.weights import read_tensors, write_tensors
 from depthid_train.training.checkpoint import Checkpoint
-from depthid_train.networks.weights import read_tensors
-from depthid_train.networks.weights import write_tensors
 
 
 def start(path, seed, width=3):

@@ -15,9 +15,8 @@ import torch
 
 from depthid.bundle.manifest import read_manifest
 from depthid.cli import main
+from depthid_train.networks.weights import read_tensors, write_tensors
 from depthid_train.running import work_folder
-from depthid_train.networks.weights import read_tensors
-from depthid_train.networks.weights import write_tensors
 from tests.support.figures import STRANGER
 from tests.support.training import FLAGS, PEOPLE, TINY_RECIPE, frames, save, tiny_backbone, write_generic
 

@@ -3,12 +3,12 @@ import torch
 from torch import nn
 
 from depthid.domain.errors import InputError
-from depthid_train.recipes.schema import Run, Schedule, SequenceStage
+from depthid_train.recipes.schema import EpochSchedule, Run, SequenceStage
+from depthid_train.training.epochs import Group, ValidatedObjective, fit, learning_rate
 from depthid_train.training.hardware import choose_hardware
-from depthid_train.training.loop import Group, Objective, fit, learning_rate
 
 
-class Line(Objective):
+class Line(ValidatedObjective):
     """Training pulls a weight from 0 towards 1; validation likes `best`."""
 
     examples = examples_per_epoch = 4
@@ -32,7 +32,9 @@ class Line(Objective):
 
 
 def run(objective, path, precision="fp32", **changes):
-    schedule = Schedule(**{"rate": 0.02, "batch": 2, "epochs": 20, "decay": "linear", "final_rate": 0.01} | changes)
+    schedule = EpochSchedule(
+        **{"rate": 0.02, "batch": 2, "epochs": 20, "decay": "linear", "final_rate": 0.01} | changes
+    )
     fit(objective, schedule, Run(checkpoint_s=0), choose_hardware("cpu", precision), path / "line.safetensors", "Line")
     return objective
 

@@ -27,7 +27,7 @@ class AttentionRecipe(Section, frozen=True):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Walk:
+class PooledWalk:
     take: Take
     attention: Floats  # (T,)
     is_clean: Mask  # (T,)
@@ -66,7 +66,7 @@ def run_attention(job: Job) -> Report:
     return Report("Ways of pooling a walk", conditions, rows, data, notes)
 
 
-def _watch_all(label: str, takes: Sequence[Take], bundle: Bundle, *, only_clean: bool) -> list[Walk]:
+def _watch_all(label: str, takes: Sequence[Take], bundle: Bundle, *, only_clean: bool) -> list[PooledWalk]:
     walks = []
     with progress_bar(label, len(takes)) as advance:
         for take in takes:
@@ -81,12 +81,12 @@ def _watch_all(label: str, takes: Sequence[Take], bundle: Bundle, *, only_clean:
                 RTA: make_templates(states, attention),
                 ORACLE: make_templates(states, alike * is_clean),
             }
-            walks.append(Walk(take, attention, is_clean, pooled))
+            walks.append(PooledWalk(take, attention, is_clean, pooled))
             advance("")
     return walks
 
 
-def _predict(enrolments: Sequence[Walk], probes: Sequence[Walk], method: str) -> Predictions:
+def _predict(enrolments: Sequence[PooledWalk], probes: Sequence[PooledWalk], method: str) -> Predictions:
     """Each method pools the enrolments too. A person's score is that of their nearest walk."""
     owners = np.array([walk.take.person for walk in enrolments])
     templates, queries = (np.concatenate([walk.pooled[method] for walk in walks]) for walks in (enrolments, probes))

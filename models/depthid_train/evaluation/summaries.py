@@ -12,7 +12,7 @@ INTERVAL_NOTE = "Percent, with 95% intervals from resampling people."
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class MethodSummary:
     """One method, averaged over its runs (seeds)."""
 
     top1: Estimate
@@ -29,11 +29,11 @@ class Summary:
         return cells
 
 
-def summarise(runs: Sequence[Predictions]) -> Summary:
+def summarise(runs: Sequence[Predictions]) -> MethodSummary:
     if all(np.array_equal(run.scores, runs[0].scores) for run in runs):
         runs = runs[:1]  # seeds that share one CNN have one single-shot result between them
     by_seed = [top_k([run], 1).value for run in runs]
-    return Summary(top_k(runs, 1), top_k(runs, 5), nauc(runs), by_seed, cmc(runs), listed(runs[0]))
+    return MethodSummary(top_k(runs, 1), top_k(runs, 5), nauc(runs), by_seed, cmc(runs), listed(runs[0]))
 
 
 def listed(predictions: Predictions) -> list[dict[str, Any]]:
@@ -51,5 +51,5 @@ def listed(predictions: Predictions) -> list[dict[str, Any]]:
     ]
 
 
-def method_rows(summaries: Mapping[str, Summary]) -> list[dict[str, str]]:
+def method_rows(summaries: Mapping[str, MethodSummary]) -> list[dict[str, str]]:
     return [{"Method": method, **summary.cells()} for method, summary in summaries.items()]

@@ -5,20 +5,17 @@ import numpy as np
 
 from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid_train.datasets.loading import find_protocol, require_closed_set
-from depthid_train.paper.closed_set import classify, table_report
 from depthid_train.evaluation.gallery import gallery_scores
 from depthid_train.evaluation.metrics import Predictions, top_k
 from depthid_train.evaluation.report import Report
-from depthid_train.networks.export import check_exportable
 from depthid_train.job import Job
 from depthid_train.networks.backbones import build_backbone
+from depthid_train.networks.export import check_exportable
+from depthid_train.paper.closed_set import classify, table_report
+from depthid_train.paper.stages import conditions, starting_weights, train_cnn, train_heads
 from depthid_train.recipes.schema import ClosedSetRecipe
 from depthid_train.training import processes
 from depthid_train.training.bundling import draft_bundle, export, stranger_bound, with_threshold
-from depthid_train.paper.stages import conditions
-from depthid_train.paper.stages import starting_weights
-from depthid_train.paper.stages import train_cnn
-from depthid_train.paper.stages import train_heads
 from depthid_train.training.frame_objective import training_set
 
 MISS_SHARE = 0.1

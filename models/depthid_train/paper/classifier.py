@@ -5,14 +5,13 @@ import torch
 from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
 from depthid_train.datasets.loading import find_protocol, read_dataset, require_test
-from depthid_train.paper.closed_set import classify, table_report
 from depthid_train.evaluation.gallery import as_served, embed_rows, model_conditions
 from depthid_train.evaluation.report import Report
 from depthid_train.job import Job
 from depthid_train.networks.sequence import Heads
+from depthid_train.networks.weights import read_bundle_weights, under
+from depthid_train.paper.closed_set import classify, table_report
 from depthid_train.recipes.schema import Recipe
-from depthid_train.networks.weights import read_bundle_weights
-from depthid_train.networks.weights import under
 
 
 def run_classifier(job: Job) -> Report:

@@ -14,14 +14,14 @@ from depthid_train.evaluation.metrics import Predictions, Values, mean_over_peop
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE, method_rows, summarise
 from depthid_train.networks.sequence import Heads
-from depthid_train.training.frame_objective import device_of
 from depthid_train.paper.sequence_stage import AVERAGE, RTA, SOFT, Embed, clip_steps, pooled
+from depthid_train.training.frame_objective import device_of
 
 SINGLE_SHOT = "single-shot"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Outcome:
+class Classified:
     methods: dict[str, Predictions]  # posteriors, single-shot and by each pooling
     attention: Values  # the Bernoulli parameter of each frame, in the order of `rows_of`
     posteriors: Values  # the LSTM's for each frame, in the same order
@@ -33,7 +33,7 @@ def frame_predictions(clips: Sequence[Clip], people: Sequence[str], posteriors: 
 
 
 @torch.no_grad()
-def classify(heads: Heads, embed: Embed, clips: Sequence[Clip], people: Sequence[str], window: int) -> Outcome:
+def classify(heads: Heads, embed: Embed, clips: Sequence[Clip], people: Sequence[str], window: int) -> Classified:
     heads.eval()
     by_pooling = {name: np.full((len(clips), len(people)), -np.inf) for name in (AVERAGE, SOFT, RTA)}
     single, attention, posteriors = [], [], []
@@ -49,10 +49,12 @@ def classify(heads: Heads, embed: Embed, clips: Sequence[Clip], people: Sequence
     names, truths = [clip.name for clip in clips], [clip.person for clip in clips]
     methods = {name: Predictions(people, names, truths, scores) for name, scores in by_pooling.items()}
     single_shot = frame_predictions(clips, people, np.concatenate(single))
-    return Outcome({SINGLE_SHOT: single_shot, **methods}, np.concatenate(attention), np.concatenate(posteriors))
+    return Classified({SINGLE_SHOT: single_shot, **methods}, np.concatenate(attention), np.concatenate(posteriors))
 
 
-def table_report(runs: Sequence[Outcome], dataset: Dataset, conditions: dict[str, str], folder: Path | None) -> Report:
+def table_report(
+    runs: Sequence[Classified], dataset: Dataset, conditions: dict[str, str], folder: Path | None
+) -> Report:
     """`runs` differ in their seed. Plots go into `folder`, if there is one."""
     methods = {name: [run.methods[name] for run in runs] for name in runs[0].methods}
     summaries = {name: summarise(predictions) for name, predictions in methods.items()}
@@ -74,7 +76,7 @@ def table_report(runs: Sequence[Outcome], dataset: Dataset, conditions: dict[str
     return Report("Closed-set identification", conditions, method_rows(summaries), data, notes)
 
 
-def _on_spoiled_frames(runs: Sequence[Outcome], dataset: Dataset) -> tuple[dict[str, Any], list[str]]:
+def _on_spoiled_frames(runs: Sequence[Classified], dataset: Dataset) -> tuple[dict[str, Any], list[str]]:
     """What the attention learned, and how much there was to gain from it."""
     is_clean = ~dataset.spoiled[rows_of(dataset.test)]
     aucs = [round(separation(run.attention, is_clean), 3) for run in runs]
@@ -83,7 +85,7 @@ def _on_spoiled_frames(runs: Sequence[Outcome], dataset: Dataset) -> tuple[dict[
     gain = mean_over_people(np.mean(gains, axis=0), runs[0].methods[RTA].truths)
     ends = np.cumsum([len(clip.rows) for clip in dataset.test])[:-1]
 
-    def from_clean_frames(run: Outcome) -> Predictions:
+    def from_clean_frames(run: Classified) -> Predictions:
         sums = [part.sum(axis=0) for part in np.split(run.posteriors * is_clean[:, None], ends)]
         return replace(run.methods[AVERAGE], scores=np.array(sums))
 

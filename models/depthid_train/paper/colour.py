@@ -4,12 +4,10 @@ from depthid_train.datasets.colour import BODY_COLOUR, market
 from depthid_train.datasets.loading import dataset_folder
 from depthid_train.evaluation.report import Report
 from depthid_train.job import Job
+from depthid_train.networks.weights import write_tensors
+from depthid_train.paper.stages import conditions, starting_weights, train_cnn
 from depthid_train.recipes.schema import FrameRecipe
 from depthid_train.training import processes
-from depthid_train.networks.weights import write_tensors
-from depthid_train.paper.stages import conditions
-from depthid_train.paper.stages import starting_weights
-from depthid_train.paper.stages import train_cnn
 from depthid_train.training.frame_objective import training_set
 
 COLOUR_WEIGHTS_FILE = "colour.safetensors"

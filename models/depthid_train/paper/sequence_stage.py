@@ -11,8 +11,8 @@ from torch import Tensor
 from depthid_train.datasets.clips import Clip, Dataset, Rows, labels_of, windows_of
 from depthid_train.networks.sequence import Heads, SequenceHead, Steps
 from depthid_train.recipes.schema import SequenceStage
+from depthid_train.training.epochs import Group, ValidatedObjective
 from depthid_train.training.frame_objective import device_of, embed_batches
-from depthid_train.training.loop import Group, Objective
 from depthid_train.training.reinforce import Judge, Reinforce, is_correct
 from depthid_train.training.transfer import SplitRate
 
@@ -39,7 +39,7 @@ def _negative_log(posteriors: Tensor, labels: Tensor) -> Tensor:
     return F.nll_loss(posteriors.clamp_min(1e-9).log(), labels)
 
 
-class SequenceObjective(Objective):
+class SequenceObjective(ValidatedObjective):
     """An example is the run of frames that starts at one frame, wrapping round at its clip's end.
 
     `source` is either the frozen CNN's cached output, or the CNN itself, which then learns too.

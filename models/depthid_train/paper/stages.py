@@ -8,19 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from depthid_train.datasets.clips import DEPTH, Dataset, Protocol
-from depthid_train.datasets.loading import describe_size, for_training, read_dataset
-from depthid_train.job import Job, fingerprint
+from depthid_train.datasets.clips import Dataset
+from depthid_train.datasets.loading import describe_size
+from depthid_train.job import fingerprint
 from depthid_train.networks.backbones import build_backbone, embedding_size, fetch_weights
 from depthid_train.networks.sequence import Heads, new_classifier
-from depthid_train.progress import progress_bar
-from depthid_train.recipes.schema import ClosedSetRecipe, Data, FrameRecipe
-from depthid_train.training.frame_objective import INFERENCE_BATCH, FrameObjective, embed_batches
-from depthid_train.training.frame_objective import training_set
-from depthid_train.training.hardware import choose_hardware
-from depthid_train.training.loop import fit
-from depthid_train.training.processes import first_process_first
 from depthid_train.paper.sequence_stage import Embed, SequenceObjective
+from depthid_train.progress import progress_bar
+from depthid_train.recipes.schema import ClosedSetRecipe, FrameRecipe
+from depthid_train.training.epochs import fit
+from depthid_train.training.frame_objective import INFERENCE_BATCH, FrameObjective, embed_batches
+from depthid_train.training.hardware import choose_hardware
+from depthid_train.training.processes import first_process_first
 from depthid_train.training.transfer import SplitRate, describe_transfer
 
 

@@ -12,23 +12,20 @@ from torch import Tensor
 from depthid.domain.errors import InputError
 from depthid_train.datasets.clips import Dataset, rows_of, thinned
 from depthid_train.datasets.loading import find_protocol, require_closed_set, require_test
-from depthid_train.paper.closed_set import frame_predictions
 from depthid_train.evaluation.metrics import Estimate, Predictions, top1_gain, top_k
 from depthid_train.evaluation.plots import draw_sweep
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE, summarise
-from depthid_train.paper.table import TableRecipe, reseeded
 from depthid_train.job import Job
 from depthid_train.networks.backbones import build_backbone, fetch_weights, stages_of
+from depthid_train.networks.weights import read_tensors, write_tensors
+from depthid_train.paper.closed_set import frame_predictions
+from depthid_train.paper.stages import cnn_key, conditions, train_cnn
+from depthid_train.paper.table import TableRecipe, reseeded
 from depthid_train.recipes.schema import FrameRecipe, Positive, Whole
 from depthid_train.training import processes
-from depthid_train.networks.weights import read_tensors
-from depthid_train.networks.weights import write_tensors
-from depthid_train.training.hardware import choose_hardware
-from depthid_train.paper.stages import cnn_key
-from depthid_train.paper.stages import conditions
-from depthid_train.paper.stages import train_cnn
 from depthid_train.training.frame_objective import training_set
+from depthid_train.training.hardware import choose_hardware
 
 METHODS = {"split-rate": "transfer", "Yosinski": "retrain"}
 PAPERS_BEST = ("frozen", "split-rate", 3)

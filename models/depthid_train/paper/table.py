@@ -6,14 +6,11 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from depthid_train.datasets.loading import find_protocol, require_closed_set, require_test
-from depthid_train.paper.closed_set import classify, table_report
 from depthid_train.evaluation.report import Report
 from depthid_train.job import Job
+from depthid_train.paper.closed_set import classify, table_report
+from depthid_train.paper.stages import conditions, starting_weights, train_cnn, train_heads
 from depthid_train.recipes.schema import ClosedSetRecipe, Recipe
-from depthid_train.paper.stages import conditions
-from depthid_train.paper.stages import starting_weights
-from depthid_train.paper.stages import train_cnn
-from depthid_train.paper.stages import train_heads
 from depthid_train.training.frame_objective import training_set
 
 R = TypeVar("R", bound=Recipe)

@@ -10,22 +10,19 @@ from depthid.domain.errors import InputError
 from depthid_train.datasets.clips import DEPTH
 from depthid_train.datasets.colour import BODY_COLOUR, HEAD_COLOUR
 from depthid_train.datasets.loading import dataset_folder, require_test
-from depthid_train.paper.simulated_tum_gaid import FPS, write_simulated_tum_gaid
 from depthid_train.datasets.tum_gaid import tum_gaid, tum_gaid_transfer
-from depthid_train.paper.closed_set import SINGLE_SHOT, Outcome, classify
 from depthid_train.evaluation.metrics import Predictions
 from depthid_train.evaluation.plots import draw_cmc
 from depthid_train.evaluation.report import Report
-from depthid_train.evaluation.summaries import INTERVAL_NOTE, Summary, method_rows, summarise
-from depthid_train.paper.table import TableRecipe, reseeded
+from depthid_train.evaluation.summaries import INTERVAL_NOTE, MethodSummary, method_rows, summarise
 from depthid_train.job import Job, fingerprint
-from depthid_train.training.processes import first_process_first
+from depthid_train.paper.closed_set import SINGLE_SHOT, Classified, classify
 from depthid_train.paper.sequence_stage import RTA
-from depthid_train.paper.stages import conditions
-from depthid_train.paper.stages import starting_weights
-from depthid_train.paper.stages import train_cnn
-from depthid_train.paper.stages import train_heads
+from depthid_train.paper.simulated_tum_gaid import FPS, write_simulated_tum_gaid
+from depthid_train.paper.stages import conditions, starting_weights, train_cnn, train_heads
+from depthid_train.paper.table import TableRecipe, reseeded
 from depthid_train.training.frame_objective import training_set
+from depthid_train.training.processes import first_process_first
 
 MODES = {"single-shot": SINGLE_SHOT, "multi-shot": RTA}
 
@@ -56,7 +53,7 @@ def run_unseen_clothes(job: Job) -> Report:
     first = tum_gaid_transfer(dataset_folder(job), job.options, recipe.data)
     second = require_test(tum_gaid(dataset_folder(job), job.options, recipe.data, colour=True))
     weights = starting_weights(recipe)
-    outcomes: dict[str, list[Outcome]] = {}
+    outcomes: dict[str, list[Classified]] = {}
     for modality in (BODY_COLOUR, HEAD_COLOUR, DEPTH):
         others, dataset = (training_set(protocol, job, recipe.data, modality) for protocol in (first, second))
         learned = train_cnn(recipe, others, weights, job.work, f"{modality}, training ids").objective.cnn.backbone
@@ -66,7 +63,7 @@ def run_unseen_clothes(job: Job) -> Report:
             heads, embed = train_heads(seeded, dataset, trained)
             outcomes[modality].append(classify(heads, embed, dataset.test, dataset.people, recipe.sequences.window))
 
-    summaries: dict[str, Summary] = {}
+    summaries: dict[str, MethodSummary] = {}
     for mode, method in MODES.items():
         runs = {modality: [run.methods[method] for run in seeds] for modality, seeds in outcomes.items()}
         for colour in (BODY_COLOUR, HEAD_COLOUR):

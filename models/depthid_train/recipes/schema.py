@@ -63,7 +63,7 @@ class Transfer(Section, frozen=True):
     top_rate: Positive = 10.0
 
 
-class Schedule(Section, frozen=True):
+class EpochSchedule(Section, frozen=True):
     optimiser: Literal["sgd", "adamw"] = "sgd"
     rate: Positive = 3e-4
     momentum: Share = 0.5
@@ -77,14 +77,14 @@ class Schedule(Section, frozen=True):
     patience: Count = 3  # epochs without a better validation loss that make a plateau
 
 
-class FrameStage(Schedule, frozen=True):
+class FrameStage(EpochSchedule, frozen=True):
     dropout: Share = 0.5
     per_clip: Whole = 0  # use only this many frames of each clip, evenly spaced; 0 is all
     shift_px: Annotated[int, Meta(ge=0, le=32)] = 0  # augmentation; the paper has none
     mirror: bool = False
 
 
-class SequenceStage(Schedule, frozen=True):
+class SequenceStage(EpochSchedule, frozen=True):
     rate: Positive = 0.01
     momentum: Share = 0.9
     epochs: Whole = 250

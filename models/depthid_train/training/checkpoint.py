@@ -1,6 +1,5 @@
 """The state of a training run, on disk."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,14 +7,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
-from depthid.bundle.manifest import WEIGHTS_FILE, read_checked
-from depthid.bundle.model import Bundle
 from depthid.domain.errors import InputError
-
 from depthid_train.networks.weights import read_tensors, under, write_tensors
 
 

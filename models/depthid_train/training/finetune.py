@@ -20,15 +20,13 @@ from depthid_train.evaluation.report import Report
 from depthid_train.job import Job, fingerprint
 from depthid_train.networks.compact import CompactNet
 from depthid_train.networks.gallery_head import GalleryHead
+from depthid_train.networks.weights import read_bundle_weights, under
 from depthid_train.recipes.schema import FrameStage, NonNegative, Positive, Recipe, Share, Transfer
 from depthid_train.training import processes
 from depthid_train.training.bundling import draft_bundle, export, stranger_bound, with_threshold
-from depthid_train.networks.weights import read_bundle_weights
-from depthid_train.networks.weights import under
-from depthid_train.training.frame_objective import FrameObjective, embed_batches
+from depthid_train.training.epochs import fit
+from depthid_train.training.frame_objective import FrameObjective, embed_batches, training_set
 from depthid_train.training.hardware import choose_hardware
-from depthid_train.training.loop import fit
-from depthid_train.training.frame_objective import training_set
 from depthid_train.training.transfer import SplitRate
 
 IMPRINT_FRAMES = 8  # of each clip, for a person's first classifier row

@@ -7,12 +7,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from depthid.domain.arrays import Bytes
-from depthid_train.datasets.clips import DEPTH, Protocol, Dataset, Rows, labels_of, rows_of, thinned
-from depthid_train.recipes.schema import Data, FrameStage
+from depthid_train.datasets.clips import DEPTH, Dataset, Protocol, Rows, labels_of, rows_of, thinned
 from depthid_train.datasets.loading import for_training, read_dataset
 from depthid_train.job import Job
+from depthid_train.recipes.schema import Data, FrameStage
+from depthid_train.training.epochs import Group, ValidatedObjective
 from depthid_train.training.processes import first_process_first
-from depthid_train.training.loop import Group, Objective
 from depthid_train.training.transfer import SplitRate
 
 INFERENCE_BATCH = 64
@@ -45,7 +45,7 @@ def augmented(images: Tensor, stage: FrameStage) -> Tensor:
     )
 
 
-class FrameObjective(Objective):
+class FrameObjective(ValidatedObjective):
     """Cross-entropy of `classifier(cnn(image))`."""
 
     def __init__(self, cnn: SplitRate, classifier: nn.Module, dataset: Dataset, stage: FrameStage) -> None:

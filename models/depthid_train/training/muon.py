@@ -19,6 +19,8 @@ class Muon(torch.optim.AdamW):
     def __init__(self, groups: list[dict[str, Any]], rate: float, product_dtype: torch.dtype) -> None:
         super().__init__(groups, lr=rate, betas=(0.9, 0.99), weight_decay=0.0, fused=True)
         self._product_dtype = product_dtype
+        # In fp16 the scaler must itself unscale gradients and skip overflows: only AdamW's half of a step would.
+        self._step_supports_amp_scaling = False
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]

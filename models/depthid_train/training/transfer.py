@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from depthid.domain.errors import InputError
 from depthid_train.networks.backbones import load_weights, stages_of
 from depthid_train.recipes.schema import Transfer
-from depthid_train.training.loop import Group
+from depthid_train.training.epochs import Group
 
 
 class SplitRate(nn.Module):

@@ -4,11 +4,12 @@ import torch
 
 from depthid.bundle.model import Bundle
 from depthid_train.job import Job
+from depthid_train.recipes.loading import load_recipe
+from depthid_train.recipes.schema import Run
 from depthid_train.training.default import frame_stage
 from depthid_train.training.default.build import pretrain
 from depthid_train.training.default.head_stage import track_states, train_head
-from depthid_train.training.default.recipe import FrameStage, HeadStage, PretrainingRecipe
-from depthid_train.recipes.loading import load_recipe
+from depthid_train.training.default.recipe import CnnStage, HeadStage, PretrainingRecipe
 from depthid_train.training.hardware import choose_hardware
 
 TINY = ["frames.bodies=4", "frames.stills=4", "frames.outfits=2", "frames.steps=3", "frames.batch=8"]
@@ -35,14 +36,15 @@ def test_the_recipe_builds_a_bundle_and_a_second_run_reuses_its_work(tmp_path, m
 
 def test_an_interrupted_cnn_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     corpus = np.random.default_rng(0).integers(256, size=(4, 3, 2, 128, 64), dtype=np.uint8)
-    stage, hardware = FrameStage(bodies=4, outfits=1, stills=3, steps=4, batch=4), choose_hardware("cpu", "fp32")
-    monkeypatch.setattr(frame_stage, "SAVE_EVERY_STEPS", 2)
+    stage, hardware = CnnStage(bodies=4, outfits=1, stills=3, steps=4, batch=4), choose_hardware("cpu", "fp32")
 
     def train(name):
-        return frame_stage.train_frame_net(corpus, stage, 0, hardware, tmp_path / name)[0].state_dict()
+        return frame_stage.train_frame_net(corpus, stage, Run(checkpoint_s=0), hardware, tmp_path / name)[
+            0
+        ].state_dict()
 
     def dying(*arguments, draw=frame_stage._draw_batch):
-        if (tmp_path / "broken").exists():
+        if (tmp_path / "broken.checkpoint").exists():
             raise KeyboardInterrupt
         return draw(*arguments)
 
@@ -62,5 +64,5 @@ def test_episodes_teach_the_gate_to_shut_on_spoiled_frames(tmp_path):
     clueless = torch.nn.Linear(16, 1)
     torch.nn.init.zeros_(clueless.weight)
     stage = HeadStage(bodies=32, probes=2, length=8, steps=80, enrolled=12, rate=0.05)
-    attention = track_states(train_head(runs, clueless, stage, 3, 0, tmp_path / "head"), runs, 3)[1]
+    attention = track_states(train_head(runs, clueless, stage, 3, Run(), tmp_path / "head"), runs, 3)[1]
     assert attention[is_spoiled].mean() < attention[~is_spoiled].mean() - 0.3

@@ -12,15 +12,15 @@ from depthid.bundle.manifest import Manifest
 from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
 from depthid_train.evaluation.report import Report
-from depthid_train.networks.export import export_bundle
 from depthid_train.job import Job, fingerprint
 from depthid_train.networks.compact import CompactNet
+from depthid_train.networks.export import export_bundle
+from depthid_train.progress import progress_bar
 from depthid_train.training.default.corpus import render_corpus, runs, stills
 from depthid_train.training.default.frame_stage import train_frame_net
 from depthid_train.training.default.head_stage import train_head
 from depthid_train.training.default.recipe import PretrainingRecipe
 from depthid_train.training.default.whitening import fold_into, whitening_of
-from depthid_train.progress import progress_bar
 from depthid_train.training.hardware import Hardware, choose_hardware
 
 
@@ -36,8 +36,8 @@ def pretrain(job: Job) -> Report:
     draw = functools.partial(stills, seed=seed, outfits=frames.outfits, count=frames.stills)
     path = job.work / f"stills-{fingerprint(draw.keywords, frames.bodies)}.npy"
     still_corpus = render_corpus(path, draw, range(frames.bodies), frames.stills, workers)
-    checkpoint = job.work / f"cnn-{fingerprint(seed, frames)}.checkpoint"
-    net, quality = train_frame_net(still_corpus, frames, seed, hardware, checkpoint)
+    path = job.work / f"cnn-{fingerprint(seed, frames)}.safetensors"
+    net, quality = train_frame_net(still_corpus, frames, recipe.run, hardware, path)
 
     unseen = range(frames.bodies, frames.bodies + head.bodies)
     draw = functools.partial(runs, seed=seed, rate_hz=recipe.rate_hz, steps=head.length, probes=head.probes)
@@ -46,8 +46,8 @@ def pretrain(job: Job) -> Report:
     embeddings = _embed(net, run_corpus, hardware).unflatten(1, (1 + head.probes, head.length))
     whitening = whitening_of(embeddings[:, 0], head.shrinkage)
     fold_into(net, quality, whitening)
-    checkpoint = job.work / f"head-{fingerprint(seed, frames, head, recipe.rate_hz)}.checkpoint"
-    gallery_head = train_head(embeddings @ whitening, quality, head, manifest.window, seed, checkpoint)
+    path = job.work / f"head-{fingerprint(seed, frames, head, recipe.rate_hz)}.safetensors"
+    gallery_head = train_head(embeddings @ whitening, quality, head, manifest.window, recipe.run, path)
 
     export_bundle(net, gallery_head, manifest, np.array(run_corpus[0, : head.length]), destination)
     conditions = {"data": f"simulated, {frames.bodies} bodies for the CNN and {head.bodies} for the LSTM and RTA"}

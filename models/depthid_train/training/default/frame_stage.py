@@ -10,13 +10,12 @@ from torch import Tensor, nn
 
 from depthid.domain.arrays import Bytes
 from depthid_train.networks.compact import CompactNet
-from depthid_train.training.muon import Muon
-from depthid_train.training.default.recipe import FrameStage
-from depthid_train.progress import progress_bar
-from depthid_train.training.checkpoint import Checkpoint
+from depthid_train.recipes.schema import Run
+from depthid_train.training.default.recipe import CnnStage
 from depthid_train.training.hardware import Hardware
+from depthid_train.training.loop import Course, Objective, train
+from depthid_train.training.muon import Muon
 
-SAVE_EVERY_STEPS = 250
 WARM_UP_SHARE = 0.03
 
 
@@ -42,38 +41,43 @@ class MarginLoss(nn.Module):
         return F.cross_entropy(logits, bodies) + 10 * misjudged, (cosines.argmax(1) == bodies).float().mean()
 
 
+class _TellingBodiesApart(Objective):
+    def __init__(self, corpus: Bytes, stage: CnnStage) -> None:
+        super().__init__()
+        self.net = CompactNet()
+        self.loss = MarginLoss(len(corpus), self.net.embedding_size, stage.scale)
+        self._corpus, self._stage = corpus, stage
+
+    def forward(self, step: int, rng: np.random.Generator) -> Tensor:
+        stage, device = self._stage, self.loss.centres.device
+        images, bodies = _draw_batch(self._corpus, stage.batch, rng)
+        margin = stage.margin * min(1, 3 * ((step + 1) / stage.steps))
+        total, top1 = self.loss.forward(self.net(images.to(device)), bodies.to(device), margin)
+        self.status = f"top-1 {top1.item():.0%}"
+        return total
+
+
 def train_frame_net(
-    corpus: Bytes, stage: FrameStage, seed: int, hardware: Hardware, checkpoint_path: Path
+    corpus: Bytes, stage: CnnStage, run: Run, hardware: Hardware, path: Path
 ) -> tuple[CompactNet, nn.Linear]:
     """The CNN and its read-out of quality. `corpus` is (bodies, frames, C, H, W)."""
-    torch.manual_seed(seed)
-    rng = np.random.default_rng(seed)
-    net = CompactNet()
-    loss = MarginLoss(len(corpus), net.embedding_size, stage.scale)
-    model = nn.ModuleDict({"frame": net, "loss": loss}).to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    torch.manual_seed(run.seed)
+    objective = _TellingBodiesApart(corpus, stage)
+    objective.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net, loss = objective.net, objective.loss
     groups: list[dict[str, Any]] = [
         {"params": [p for p in net.parameters() if p.ndim > 1], "orthogonal": True, "weight_decay": stage.weight_decay},
         {"params": [p for p in net.parameters() if p.ndim == 1] + list(loss.parameters())},
     ]
+
+    def pace(step: int) -> float:
+        progress = (step + 1) / stage.steps
+        return min(progress / WARM_UP_SHARE, 1, (1.005 - progress) / 0.7)
+
+    course = Course(stage.steps, pace, np.random.default_rng(run.seed))
     optimiser = Muon(groups, stage.rate, hardware.dtype)
-    checkpoint = Checkpoint(checkpoint_path, model, optimiser, {"batches": rng})
-    first_step, _ = checkpoint.resume()
-    with progress_bar("training the CNN", stage.steps, first_step) as advance:
-        for step in range(first_step, stage.steps):
-            progress = (step + 1) / stage.steps
-            for group in optimiser.param_groups:
-                group["lr"] = stage.rate * min(progress / WARM_UP_SHARE, 1, (1.005 - progress) / 0.7)
-            images, bodies = _draw_batch(corpus, stage.batch, rng)
-            with hardware.autocast():
-                embeddings = net(images.to(hardware.device))
-                total, top1 = loss(embeddings, bodies.to(hardware.device), stage.margin * min(1, 3 * progress))
-            total.backward()
-            optimiser.step()
-            optimiser.zero_grad()
-            advance(f"loss {total.item():.2f}, top-1 {top1.item():.0%}")
-            if (step + 1) % SAVE_EVERY_STEPS == 0 or step + 1 == stage.steps:
-                checkpoint.save(step + 1)
-    return net.eval(), loss.quality.cpu()
+    train(objective, optimiser, course, hardware, path, "training the CNN", run.checkpoint_s)
+    return net, loss.quality.cpu()
 
 
 def _draw_batch(corpus: Bytes, size: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:

@@ -13,12 +13,12 @@ from torch import Tensor, nn
 
 from depthid_train.networks.export import windows_of
 from depthid_train.networks.gallery_head import GalleryHead
+from depthid_train.recipes.schema import Run
 from depthid_train.training.default.recipe import HeadStage
-from depthid_train.progress import progress_bar
-from depthid_train.training.checkpoint import Checkpoint
+from depthid_train.training.hardware import choose_hardware
+from depthid_train.training.loop import Course, Objective, train
 from depthid_train.training.reinforce import Reinforce
 
-SAVE_EVERY_STEPS = 100
 CALIBRATION_RATE = 0.02
 
 
@@ -63,39 +63,40 @@ class EpisodeLoss(nn.Module):
         return gate.total - log_posterior(running)[:, probes.shape[1] // 2 :].mean(), gate.reward
 
 
-def train_head(
-    runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, seed: int, checkpoint_path: Path
-) -> GalleryHead:
+class _Episodes(Objective):
+    def __init__(self, runs: Tensor, enrolled: int, window: int) -> None:
+        super().__init__()
+        self.head, self.loss = GalleryHead(runs.shape[-1]), EpisodeLoss(window)
+        self._runs, self._cast = runs, min(len(runs), enrolled * 4 // 3)
+
+    def forward(self, step: int, rng: np.random.Generator) -> Tensor:
+        runs, cast = self._runs, self._cast
+        bodies = rng.choice(len(runs), cast, replace=False)
+        probes = runs[bodies, rng.integers(1, runs.shape[1], cast)]
+        total, reward = self.loss.forward(self.head, runs[bodies[: cast * 3 // 4], 0], probes)
+        self.status = f"reward {reward.item():.2f}"
+        return total
+
+
+def train_head(runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, run: Run, path: Path) -> GalleryHead:
     """`runs` is (bodies, runs, T, D) embeddings, with each body's clean run first."""
-    torch.manual_seed(seed)
-    rng = np.random.default_rng(seed)
-    head, loss = GalleryHead(runs.shape[-1]), EpisodeLoss(window)
+    torch.manual_seed(run.seed)
+    objective = _Episodes(runs, stage.enrolled, window)
+    head = objective.head
     _start_from_quality(head.attention, quality, runs[:, 0], stage.gate_sharpness)
     groups = [
-        {"params": [*head.lstm.parameters(), *head.projection.parameters()], "weight_decay": 1.0},
-        {"params": [*head.attention.parameters()], "weight_decay": 0.0},
-        {"params": [*loss.parameters()], "weight_decay": 0.0},
+        {
+            "params": [*head.lstm.parameters(), *head.projection.parameters()],
+            "lr": stage.lstm_rate,
+            "weight_decay": 1.0,
+        },
+        {"params": [*head.attention.parameters()], "lr": stage.rate},
+        {"params": [*objective.loss.parameters()], "lr": CALIBRATION_RATE},
     ]
-    optimiser = torch.optim.AdamW(groups, stage.rate)
-    checkpoint = Checkpoint(checkpoint_path, nn.ModuleDict({"head": head, "loss": loss}), optimiser, {"episodes": rng})
-    first_step, _ = checkpoint.resume()
-    cast = min(len(runs), stage.enrolled * 4 // 3)
-    with progress_bar("training the LSTM and RTA", stage.steps, first_step) as advance:
-        for step in range(first_step, stage.steps):
-            for group, rate in zip(
-                optimiser.param_groups, (stage.lstm_rate, stage.rate, CALIBRATION_RATE), strict=True
-            ):
-                group["lr"] = rate * (1 - step / stage.steps)
-            bodies = rng.choice(len(runs), cast, replace=False)
-            probes = runs[bodies, rng.integers(1, runs.shape[1], cast)]
-            total, reward = loss(head, runs[bodies[: cast * 3 // 4], 0], probes)
-            optimiser.zero_grad()
-            total.backward()
-            optimiser.step()
-            advance(f"loss {total.item():.2f}, reward {reward.item():.2f}")
-            if (step + 1) % SAVE_EVERY_STEPS == 0 or step + 1 == stage.steps:
-                checkpoint.save(step + 1)
-    return head.eval()
+    course = Course(stage.steps, lambda step: 1 - step / stage.steps, np.random.default_rng(run.seed))
+    optimiser, hardware = torch.optim.AdamW(groups, weight_decay=0.0), choose_hardware("cpu", "fp32")
+    train(objective, optimiser, course, hardware, path, "training the LSTM and RTA", run.checkpoint_s)
+    return head
 
 
 @torch.no_grad()

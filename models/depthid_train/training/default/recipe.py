@@ -4,7 +4,7 @@ from depthid.bundle.manifest import DecisionRule
 from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Several, Share
 
 
-class FrameStage(Section, frozen=True):
+class CnnStage(Section, frozen=True):
     bodies: Count
     outfits: Count  # of each body
     stills: Count  # of each body
@@ -32,6 +32,6 @@ class PretrainingRecipe(Section, frozen=True, kw_only=True):
     kind: str
     run: Run = Run()
     rate_hz: Positive = 7.5
-    frames: FrameStage
+    frames: CnnStage
     head: HeadStage
     rule: DecisionRule

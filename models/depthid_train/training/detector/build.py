@@ -8,11 +8,12 @@ import torch
 import typer
 
 from depthid.bundle.runtime import open_session
+from depthid_train.job import fingerprint
 from depthid_train.networks.export import write_graph
+from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
 from depthid_train.training.detector.clutter import ClutteredRooms
 from depthid_train.training.detector.examples import collect_examples
 from depthid_train.training.detector.network import fit
-from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
 
 
 def train_detector(
@@ -27,7 +28,10 @@ def train_detector(
     torch.set_num_threads(1)
     model, rng = BodyModel(), np.random.default_rng(seed)
     examples = collect_examples(ClutteredRooms(model, range(0, 2 * bodies, 2), rng), frames, rng)
-    write_graph(fit(examples, steps, rng), torch.from_numpy(examples.windows[:1]), "window", ["probability"], out)
+    weights = out.with_name(f"{out.stem}-{fingerprint(frames, steps, bodies, seed)}.safetensors")
+    net = fit(examples, steps, rng, weights)
+    write_graph(net, torch.from_numpy(examples.windows[:1]), "window", ["probability"], out)
+    weights.unlink()
 
     unseen = range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + bodies, 2)
     held_out = collect_examples(ClutteredRooms(model, unseen, rng), frames // 10, rng)

@@ -9,9 +9,9 @@ from depthid.domain.frame import Frame
 from depthid.vision.bodies.heads import cut_windows
 from depthid.vision.bodies.survey import find_candidates
 from depthid.vision.grid import Grid
-from depthid_train.training.detector.clutter import ClutteredRooms
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.scenes import Truth
+from depthid_train.training.detector.clutter import ClutteredRooms
 
 _CROWN_ABOVE_CENTRE_M = 0.1
 _HIT_M = 0.15

@@ -1,6 +1,8 @@
 """The detector's network, and how it is fitted."""
 
 import itertools
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,9 +11,9 @@ from torch import Tensor, nn
 
 from depthid.vision.bodies.heads import WINDOW_SHAPE
 from depthid_train.training.detector.examples import Examples
-from depthid_train.training.muon import Muon
-from depthid_train.progress import progress_bar
 from depthid_train.training.hardware import choose_hardware
+from depthid_train.training.loop import Course, Objective, train
+from depthid_train.training.muon import Muon
 
 _WIDTHS_AND_STRIDES = ((WINDOW_SHAPE[0], 1), (16, 2), (32, 2), (32, 1), (48, 2))
 _BATCH = 128
@@ -36,34 +38,39 @@ class HeadNet(nn.Module):
         return self.logits(windows).sigmoid()
 
 
-def fit(examples: Examples, steps: int, rng: np.random.Generator) -> HeadNet:
+class _HardExamples(Objective):
     """Examples that were judged badly last time are drawn more often: most furniture is easy."""
+
+    def __init__(self, examples: Examples) -> None:
+        super().__init__()
+        self.net: HeadNet = HeadNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.errors = nn.Buffer(torch.ones(len(examples.is_head)))
+        self._examples = examples
+
+    def forward(self, step: int, rng: np.random.Generator) -> Tensor:
+        errors = self.errors.numpy()
+        drawn = rng.integers(len(errors), size=8 * _BATCH)
+        chosen = drawn[np.argsort(rng.random(len(drawn)) / (np.minimum(errors[drawn], 0.1) + 0.005))[:_BATCH]]
+        targets = torch.from_numpy(self._examples.is_head[chosen]).float()
+        logits = self.net.logits(_augmented(self._examples.windows[chosen], rng)).float()
+        errors[chosen] = (logits.detach().sigmoid() - targets).abs().numpy()
+        return F.binary_cross_entropy_with_logits(logits, targets, pos_weight=torch.tensor(_HEAD_WEIGHT))
+
+
+def fit(examples: Examples, steps: int, rng: np.random.Generator, path: Path | None = None) -> HeadNet:
+    """With a `path` for the weights, a run that was killed carries on."""
     torch.manual_seed(rng.integers(2**31))
-    hardware = choose_hardware("cpu")
-    net = HeadNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    hardware, objective = choose_hardware("cpu"), _HardExamples(examples)
+    net = objective.net
     matrices = [weight for weight in net.features.parameters() if weight.ndim > 1]
     others = [weight for weight in net.features.parameters() if weight.ndim == 1] + list(net.read_out.parameters())
     optimiser = Muon(
         [{"params": matrices, "orthogonal": True, "weight_decay": 0.1}, {"params": others}], _RATE, hardware.dtype
     )
-    errors = np.ones(len(examples.is_head), np.float32)
-    with progress_bar("training the detector", steps) as advance:
-        for step in range(steps):
-            for group in optimiser.param_groups:
-                group["lr"] = _RATE * min((step + 1) / 50, 1, 1.3 * (1 - step / steps))
-            drawn = rng.integers(len(errors), size=8 * _BATCH)
-            chosen = drawn[np.argsort(rng.random(len(drawn)) / (np.minimum(errors[drawn], 0.1) + 0.005))[:_BATCH]]
-            targets = torch.from_numpy(examples.is_head[chosen]).float()
-            with hardware.autocast():
-                logits = net.logits(_augmented(examples.windows[chosen], rng)).float()
-            loss = F.binary_cross_entropy_with_logits(logits, targets, pos_weight=torch.tensor(_HEAD_WEIGHT))
-            loss.backward()
-            optimiser.step()
-            optimiser.zero_grad()
-            errors[chosen] = (logits.detach().sigmoid() - targets).abs().numpy()
-            advance(f"loss {loss.item():.3f}")
-    trained: HeadNet = net.eval()
-    return trained
+    course = Course(steps, lambda step: min((step + 1) / 50, 1, 1.3 * (1 - step / steps)), rng)
+    with tempfile.TemporaryDirectory() as scratch:
+        train(objective, optimiser, course, hardware, path or Path(scratch, "weights"), "training the detector")
+    return net
 
 
 def _augmented(windows: np.ndarray, rng: np.random.Generator) -> Tensor:
