@@ -2,24 +2,23 @@
 
 import threading
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
 
 import structlog
-from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo
-from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
+from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo, topic_matches_sub
+from paho.mqtt.enums import MQTTErrorCode
 
 from depthid.config.api import MqttSettings
 from depthid.domain.errors import InputError
 from depthid.mqtt import MqttError
+from depthid.mqtt.link import Link, is_confirmed
 from depthid.mqtt.topics import Topics
 
 log = structlog.get_logger()
 
-KEEPALIVE_S = 15  # the broker sends the last will after one and a half of these
 PATIENCE_S = 5.0
-MAX_UNCONFIRMED = 10_000
+
+CommandHandler = Callable[[str, bytes], None]  # of a topic and its payload
 
 
 class Broker:
@@ -29,23 +28,35 @@ class Broker:
         self._address = f"{settings.host}:{settings.port}"
         self._topics = Topics(settings)
         self._is_service = is_service
-        self._connected = threading.Event()
+        self._listeners: list[tuple[str, CommandHandler]] = []
         self._trouble: str | None = None
         self._lock = threading.Lock()
         self._held: dict[str, str | None] = {}  # what the broker retains; None where the payload is not known
-        self._client = client = _make_client(settings)
-        client.on_connect, client.on_message = self._on_connect, self._on_message
-        client.on_connect_fail = lambda *_: self._lose("cannot be reached; check its address and the TLS settings")
-        client.on_disconnect = lambda *_: self._lose(self._trouble or "closed the connection")
-        if is_service:
-            client.will_set(self._topics.status, "offline", qos=1, retain=True)
-        client.connect_async(settings.host or "", settings.port, KEEPALIVE_S)
-        client.loop_start()
+        self._link = Link(
+            settings,
+            self._topics.status if is_service else None,
+            on_connect=self._on_connect,
+            on_message=self._on_message,
+            on_trouble=self._lose,
+        )
+        self._connected = self._link.connected
+        self._link.start()
+
+    def listen(self, topic_filter: str, handler: CommandHandler) -> None:
+        """`handler` runs on the link's thread. Retained commands, which would act at each start, are ignored."""
+        self._listeners.append((topic_filter, handler))
+        self._link.client.subscribe(topic_filter, 1)  # without a connection, the next one does this
 
     def send(self, topic: str, payload: str) -> None:
         """Not retained, and dropped while the broker is away: a late event would set off an automation wrongly."""
         if self._connected.is_set():
-            self._client.publish(topic, payload, qos=1)
+            self._link.publish(topic, payload, retain=False)
+
+    def deliver(self, topic: str, payload: str) -> None:
+        """Not retained. Returns once the broker has confirmed it; raises MqttError."""
+        self._require_connection()
+        if not is_confirmed(self._link.publish(topic, payload, retain=False), PATIENCE_S):
+            raise MqttError(f"the MQTT broker at {self._address} has not confirmed the message")
 
     def retain(self, wanted: Mapping[str, str]) -> None:
         """Send what differs, and clear what is no longer wanted. Call it again and again."""
@@ -63,63 +74,47 @@ class Broker:
 
     def clear(self, topics: Iterable[str]) -> None:
         """Returns once the broker has confirmed this, and so all that was sent before. Raises MqttError."""
-        if not self._connected.wait(PATIENCE_S):
-            raise MqttError(f"the MQTT broker at {self._address} {self._trouble or 'does not answer'}")
+        self._require_connection()
         deadline_s = time.monotonic() + PATIENCE_S
         for sent in [self._publish(topic, "") for topic in topics]:
-            if not _is_confirmed(sent, deadline_s - time.monotonic()):
+            if not is_confirmed(sent, deadline_s - time.monotonic()):
                 raise MqttError(f"the MQTT broker at {self._address} has not confirmed the removal")
 
     def close(self) -> None:
         if self._is_service and self._connected.is_set():
-            _is_confirmed(self._publish(self._topics.status, "offline"), 1)
-        self._client.on_disconnect = None
-        self._client.disconnect()
-        self._client.loop_stop()
+            is_confirmed(self._publish(self._topics.status, "offline"), 1)
+        self._link.close()
+
+    def _require_connection(self) -> None:
+        if not self._connected.wait(PATIENCE_S):
+            raise MqttError(f"the MQTT broker at {self._address} {self._trouble or 'does not answer'}")
 
     def _publish(self, topic: str, payload: str) -> MQTTMessageInfo:
-        return self._client.publish(topic, payload, qos=1, retain=True)
+        return self._link.publish(topic, payload, retain=True)
 
-    def _on_connect(self, client: Client, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
-        if reason.is_failure:
-            self._lose(f"refused the connection ({reason}); check mqtt.username and mqtt.password")
-            return
+    def _on_connect(self, client: Client) -> None:
         if self._is_service:
             log.info("MQTT connected", broker=self._address)
             with self._lock:
                 self._held = dict.fromkeys(self._held)
             client.subscribe([(topic, 0) for topic in self._topics.changing()])
+        for topic_filter, _ in self._listeners:
+            client.subscribe(topic_filter, 1)
         self._trouble = None
-        self._connected.set()
 
-    def _on_message(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
+    def _on_message(self, message: MQTTMessage) -> None:
         if message.retain:
             with self._lock:
                 self._held.setdefault(message.topic, None)
+            return
+        for topic_filter, handler in self._listeners:
+            if topic_matches_sub(topic_filter, message.topic):
+                try:
+                    handler(message.topic, message.payload)
+                except Exception as error:  # it would end the connection's thread
+                    log.error(str(error), job="MQTT command", exc_info=not isinstance(error, InputError))
 
     def _lose(self, trouble: str) -> None:
-        self._connected.clear()
         if trouble != self._trouble and self._is_service:
             log.warning(f"the MQTT broker {trouble}", broker=self._address)
         self._trouble = trouble
-
-
-def _make_client(settings: MqttSettings) -> Client:
-    client = Client(CallbackAPIVersion.VERSION2)
-    client.max_queued_messages_set(MAX_UNCONFIRMED)
-    client.reconnect_delay_set(1, 5)
-    if settings.username:
-        client.username_pw_set(settings.username, settings.password.get_secret_value() if settings.password else None)
-    if settings.tls or settings.ca_certificate:
-        try:
-            client.tls_set(str(settings.ca_certificate) if settings.ca_certificate else None)
-        except OSError as error:
-            raise InputError(f"{settings.ca_certificate}: not a readable PEM file (mqtt.ca_certificate)") from error
-    return client
-
-
-def _is_confirmed(sent: MQTTMessageInfo, patience_s: float) -> bool:
-    with suppress(RuntimeError, ValueError):  # it could not even be queued
-        sent.wait_for_publish(max(patience_s, 0))
-        return sent.is_published()
-    return False
