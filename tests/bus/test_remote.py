@@ -133,3 +133,11 @@ def test_an_absent_redis_is_worth_waiting_for_and_its_password_is_not_shown():
 def test_a_bad_url_is_an_input_error(url):
     with pytest.raises(InputError, match="must look like"):
         RedisBus(url)
+
+
+@pytest.mark.parametrize("query", ["?protocol=3", "?decode_responses=true"])
+def test_a_url_cannot_change_how_replies_are_read(tmp_path, query):
+    with Redis(tmp_path) as server, closing(RedisBus(server.url + query)) as bus:
+        subscription = bus.subscribe(WorkerStatus)
+        bus.publish(status := WorkerStatus("worker", "bundle", 1))
+        assert subscription.read(5) == [status]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import redis
 from redis.backoff import NoBackoff
@@ -117,7 +118,7 @@ def _make_client(url: str, password: str | None, ca_certificate: Path | None) ->
     try:
         # No retries: repeating an XADD could deliver it twice, and a live frame is not worth waiting for.
         client: redis.Redis = redis.Redis.from_url(
-            url,
+            _without_reply_options(url),
             password=password,
             protocol=2,
             retry=Retry(NoBackoff(), 0),
@@ -130,6 +131,13 @@ def _make_client(url: str, password: str | None, ca_certificate: Path | None) ->
         # The library's message may quote part of a password.
         raise InputError("the Redis URL must look like redis://host:6379, or rediss://host:6379 for TLS") from None
     return client
+
+
+def _without_reply_options(url: str) -> str:
+    """A URL may be shared with other programs, and would outrank the arguments. Replies are read as bytes, in RESP2."""
+    address, _, query = url.partition("?")
+    kept = urlencode([pair for pair in parse_qsl(query) if pair[0] not in ("protocol", "decode_responses")])
+    return f"{address}?{kept}" if kept else address
 
 
 def _erase(pipeline: Any, kind: Kind) -> Any:
