@@ -30,6 +30,16 @@ x-redis: &redis
   DEPTHID_REDIS__URL: redis://redis:6379
   DEPTHID_REDIS__PASSWORD: ${DEPTHID_REDIS__PASSWORD:-}
 
+# Every container reads .env for its settings, so each blanks the secrets that are not its own. Blank counts as unset.
+x-others-secrets: &others-secrets
+  METRICS_TOKEN: ""
+  GRAFANA_PASSWORD: ""
+
+x-api-secrets: &api-secrets
+  DEPTHID_TOKEN: ""
+  DEPTHID_MQTT__USERNAME: ""
+  DEPTHID_MQTT__PASSWORD: ""
+
 x-health: &health
   interval: 10s
   timeout: 5s
@@ -49,7 +59,7 @@ services:
         libfreenect2: ${LIBFREENECT2_PREFIX:-/usr/local}
     command: [capture]
     environment:
-      <<: *redis
+      <<: [*redis, *others-secrets, *api-secrets]
       DEPTHID_DATA: /var/cache/depthid  # capture stores nothing, but `depthid doctor` wants a writable folder
       DEPTHID_METRICS__HOST: 0.0.0.0
       DEPTHID_METRICS__PORT: 9101
@@ -69,7 +79,7 @@ services:
     <<: *depthid
     command: [identity]
     environment:
-      <<: *redis
+      <<: [*redis, *others-secrets, *api-secrets]
       DEPTHID_METRICS__HOST: 0.0.0.0
       DEPTHID_METRICS__PORT: 9102
     volumes: [cache:/var/cache/depthid]
@@ -82,7 +92,7 @@ services:
     <<: *depthid
     command: [api]
     environment:
-      <<: *redis
+      <<: [*redis, *others-secrets]
       DEPTHID_API__HOST: 0.0.0.0
       DEPTHID_API__PORT: 8000
       DEPTHID_DATA: /data

@@ -49,6 +49,21 @@ def test_files_that_are_mounted_from_the_project_exist(services):
     assert [path for path in mounted if not path.exists()] == []
 
 
+def test_each_container_gets_only_the_secrets_that_it_needs(tmp_path):
+    env = {"DEPTHID_MQTT__PASSWORD": "mqtt-secret", "GRAFANA_PASSWORD": "grafana-secret"}
+    services = resolve(tmp_path, env=env)["services"]
+    holders = {
+        secret: {name for name, service in services.items() if secret in service.get("environment", {}).values()}
+        for secret in (TOKEN, "redis-secret", *env.values())
+    }
+    assert holders == {
+        TOKEN: {"api"},
+        "mqtt-secret": {"api"},
+        "grafana-secret": {"grafana"},
+        "redis-secret": {"api", "capture", "identity", "redis"},
+    }
+
+
 def test_the_cuda_variant_needs_no_dri_device_and_insists_on_cuda(tmp_path):
     capture = resolve(tmp_path, "docker-compose.cuda.yml", env={})["services"]["capture"]
     assert "devices" not in capture
@@ -69,7 +84,10 @@ def test_the_files_own_commands_name_a_person_on_two_sensors(tmp_path, monkeypat
     enrolled = run_depthid("enroll", "ada", clip, "--fps", 15, "--data", host.paths["/data"], "--model", bundle.folder)
     assert enrolled.returncode == 0, enrolled.stderr
 
-    assert project["services"]["api"]["environment"][project["secrets"]["metrics_token"]["environment"]] == TOKEN
+    assert (
+        f"\n{project['secrets']['metrics_token']['environment']}=${{DEPTHID_TOKEN}}\n"
+        in (tmp_path / ".env").read_text()
+    )
     host.paths["/run/secrets"].mkdir()
     (host.paths["/run/secrets"] / "metrics_token").write_text(TOKEN)
     configuration = host.paths["/etc/prometheus"] / "prometheus.yml"
