@@ -65,3 +65,10 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The database cannot be written, so history is being lost; the disk may be full
+
+      - alert: DepthidBackupOld
+        expr: depthid_backup_age_seconds > 2 * (depthid_backup_interval_seconds > 0)
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The newest backup is {{ $value | humanizeDuration }} old; the API's log says why"

@@ -11,11 +11,12 @@ from depthid.bundle.manifest import write_manifest
 from depthid.config import Settings
 from depthid.domain.messages import GalleryUpdate, TrackPatch, WorkerStatus
 from depthid.people.enrolment.enrolling import enrol
-from depthid.people.erasure import erasing, unserved
+from depthid.people.erasure import erasing, roll_call, unserved
 from depthid.recognition.sample import Sample
 from depthid.store import erasures, people
 from depthid.store.database import Database
 from depthid.store.marks import read_mark
+from depthid.workers.hub import hub
 from tests.api.service import seen
 from tests.api.subscriber import retained
 from tests.sources.samples import depthid
@@ -30,7 +31,7 @@ NAME, OTHER = "Zoë O'Neil", "Bartholomew"
 
 @pytest.fixture(autouse=True)
 def _brief_roll_call(monkeypatch):
-    monkeypatch.setattr(erasing, "ROLL_CALL_S", 0.3)
+    monkeypatch.setattr(roll_call, "ROLL_CALL_S", 0.3)
 
 
 def traces_of(data, name):
@@ -119,7 +120,8 @@ def test_history_goes_with_the_person_and_only_theirs(service):
 
 
 def test_it_waits_for_a_worker_that_holds_the_old_gallery(service, monkeypatch):
-    monkeypatch.setattr(erasing, "GONE_S", 600)
+    for module in (roll_call, hub):
+        monkeypatch.setattr(module, "GONE_S", 600)
     zoe = service.enrol(NAME)
     wait_for(lambda: (update := service.retained(GalleryUpdate)) and update.gallery.people)
     service.bus.publish(WorkerStatus("slow", service.bundle.id, service.retained(GalleryUpdate).revision))

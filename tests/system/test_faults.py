@@ -6,11 +6,14 @@ import sys
 import time
 from collections import Counter
 
+import httpx
 import pytest
 
 from depthid.bus.remote import FIELD, stream_key
 from depthid.domain.messages import Control, GalleryUpdate, SensorReport, Snapshot
+from tests.sources.samples import depthid
 from tests.support.figures import CY, save_recording, stand
+from tests.support.processes import AUTHORISED
 from tests.support.waiting import wait_for
 
 RECOVERY_S = 10
@@ -137,9 +140,16 @@ def test_with_a_full_disk_writes_are_refused_and_naming_goes_on(site, parts):
         assert (refusal.status_code, upload(site, api, "unlucky").status_code) == (507, 507)
         assert "full" in refusal.json()["detail"]
         assert "full" in api.get("/v1/identities")["storage_error"]
+        with httpx.Client(base_url=api.url, trust_env=False) as browser:
+            browser.post("/session", headers=AUTHORISED).raise_for_status()
+            rescued = browser.get("/v1/backup").raise_for_status().content
+            assert "person.identified" in browser.get("/v1/history.csv").raise_for_status().text
     finally:
         resource.prlimit(api.process.pid, resource.RLIMIT_FSIZE, usual)
     wait_for(lambda: _with_all({"gap", "person.identified"}, history(api, last_id)), "history to go on, after a gap")
+    (site.folder / "rescued.backup").write_bytes(rescued)
+    assert depthid("restore", site.folder / "rescued.backup", "--yes", "--data", site.folder / "elsewhere").status == 0
+    assert "Ada" in depthid("people", "--data", site.folder / "elsewhere").out
     assert "unlucky" not in {person["name"] for person in api.get("/v1/people")["people"]}
 
 

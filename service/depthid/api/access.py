@@ -3,7 +3,7 @@
 import hmac
 import time
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 from fastapi import HTTPException
@@ -11,7 +11,7 @@ from starlette.requests import HTTPConnection
 
 from depthid.config import Settings
 from depthid.store import tokens
-from depthid.store.database import Database
+from depthid.store.database import Database, StorageError
 from depthid.store.tokens import Role
 
 CONFIGURED = "(configured)"  # no stored token's name has brackets
@@ -87,6 +87,8 @@ class Access:
         self._database, self._api = database, settings.api
         self._configured = settings.token.get_secret_value().strip() if settings.token else ""
         self._guesses = Guesses(settings.api.max_failed_sign_ins)
+        # While the disk is full, by the cookie's digest: who signed in, and until when. None is one who signed out.
+        self._unstored: dict[bytes, tuple[Caller | None, float]] = {}
 
     def identify(self, connection: HTTPConnection) -> Caller | None:
         """None if no token or running session is offered. Raises HTTPException."""
@@ -124,14 +126,26 @@ class Access:
         """Returns the cookie's value."""
         cookie, is_configured = tokens.new_secret(), caller.name == CONFIGURED
         key, token_name = (self._bound(cookie), None) if is_configured else (cookie, caller.name)
-        with self._database.write() as connection:
-            tokens.add_session(connection, key, token_name, time.time(), 3600 * self._api.session_hours)
+        try:
+            with self._database.write() as connection:
+                tokens.add_session(connection, key, token_name, time.time(), 3600 * self._api.session_hours)
+        except StorageError:
+            self._keep_in_memory(cookie, caller)
         return cookie
 
     def close_session(self, caller: Caller) -> None:
         key = self._bound(caller.secret) if caller.name == CONFIGURED else caller.secret
-        with self._database.write() as connection:
-            tokens.delete_session(connection, key)
+        self._unstored.pop(tokens.digest(caller.secret), None)
+        try:
+            with self._database.write() as connection:
+                tokens.delete_session(connection, key)
+        except StorageError:
+            self._keep_in_memory(caller.secret, None)
+
+    def _keep_in_memory(self, cookie: str, caller: Caller | None) -> None:
+        """A full disk is when an admin most needs to get in."""
+        kept = dict(list(self._unstored.items())[-tokens.MAX_SESSIONS :])
+        self._unstored = kept | {tokens.digest(cookie): (caller, time.time() + 3600 * self._api.session_hours)}
 
     def _bound(self, cookie: str) -> str:
         """Changing the configured token ends its sessions, though the database knows nothing of that token."""
@@ -145,6 +159,10 @@ class Access:
         return Caller(token.name, token.role, secret) if token else None
 
     def _by_session(self, cookie: str) -> Caller | None:
+        if unstored := self._unstored.get(tokens.digest(cookie)):
+            caller, until_s = unstored
+            holds = caller is not None and time.time() < until_s and self.still_holds(caller)
+            return replace(caller, secret=cookie, is_session=True) if caller and holds else None
         with self._database.read() as connection:
             if self._configured and tokens.has_session(connection, self._bound(cookie), time.time()):
                 return Caller(CONFIGURED, Role.ADMIN, cookie, is_session=True)

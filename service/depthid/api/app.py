@@ -5,14 +5,17 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+import structlog
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from depthid.access.strength import REMEDY, weak_token_warning
 from depthid.access.tokens import ensure_admin_token
 from depthid.api.access import Access
 from depthid.api.errors import explain_errors
 from depthid.api.routes import administration, enrolment, history, people, places, session, status, streams
+from depthid.api.slow_jobs import SlowJobs
 from depthid.api.sockets import Sockets
 from depthid.api.streams import Streams
 from depthid.api.web import Front, dashboard_or
@@ -32,18 +35,22 @@ def create_app(hub: Hub, *, simulated: bool = False) -> FastAPI:
     if not settings.token and (secret := ensure_admin_token(hub.database)):
         # Not through the log, which is often shipped elsewhere.
         print(f"The admin token, shown only this once: {secret}", flush=True)
+    if warning := weak_token_warning(settings):
+        structlog.get_logger().warning(f"{warning}: {REMEDY}")
+    slow_jobs = SlowJobs()
     app = FastAPIOffline(
         title="depthid",
         version=version("depthid"),
         description=DESCRIPTION,
         redoc_url=None,
         redirect_slashes=False,
-        lifespan=lambda _: _running(hub, clients),
+        lifespan=lambda _: _running(hub, clients, slow_jobs),
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.hub, app.state.access, app.state.simulated = hub, Access(settings, hub.database), simulated
     app.state.sockets, app.state.streams = Sockets(settings.api, app.state.access), clients
+    app.state.slow_jobs = slow_jobs
     for module in (status, streams, people, enrolment, places, history, administration, session):
         for router in module.ROUTERS:
             app.include_router(router)
@@ -57,11 +64,12 @@ def create_app(hub: Hub, *, simulated: bool = False) -> FastAPI:
 
 
 @asynccontextmanager
-async def _running(hub: Hub, clients: Streams) -> AsyncIterator[None]:
+async def _running(hub: Hub, clients: Streams, slow_jobs: SlowJobs) -> AsyncIterator[None]:
     clients.attach(asyncio.get_running_loop())
     hub.start()
     try:
         yield
     finally:
         clients.attach(None)
+        await asyncio.to_thread(slow_jobs.stop)
         await asyncio.to_thread(hub.stop)

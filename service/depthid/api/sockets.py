@@ -1,12 +1,14 @@
 """Admitting, watching and closing WebSockets. A refusal is close code 4000 plus the HTTP status."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 
 import msgspec
+import structlog
 from fastapi import HTTPException, WebSocket, WebSocketDisconnect
 
 from depthid.api.access import Access, Caller, is_own_page, unauthorised
@@ -33,6 +35,7 @@ class Sockets:
             "sign-ins": MAX_SIGNING_IN,
         }
         self._open = Counter[str]()
+        self._has_blamed_proxy = False
 
     async def serve(self, socket: WebSocket, kind: str, stream: Callable[[], Awaitable[None]]) -> None:
         """Run `stream` for an admitted client, until either side ends it or the client's token is revoked."""
@@ -51,7 +54,7 @@ class Sockets:
     async def _admit(self, socket: WebSocket) -> Caller:
         origin = socket.headers.get("origin")
         if origin and origin.lower() not in self._origins and not is_own_page(socket):
-            raise HTTPException(HTTPStatus.FORBIDDEN, "this origin is not in api.allowed_origins")
+            raise HTTPException(HTTPStatus.FORBIDDEN, self._why_foreign(origin, socket.headers.get("host", "")))
         if caller := self._access.identify(socket):
             return caller
         try:
@@ -66,6 +69,18 @@ class Sockets:
         except (msgspec.DecodeError, RecursionError, UnicodeError):
             raise HTTPException(HTTPStatus.BAD_REQUEST, 'the first message must be {"token": "..."}') from None
         return self._access.by_token(socket, hello.token)
+
+    def _why_foreign(self, origin: str, host: str) -> str:
+        """A close reason has at most 123 bytes."""
+        if re.sub(r"^\w+://|:\d+$", "", origin).lower() != host.lower():
+            return "this origin is not in api.allowed_origins"
+        why = (
+            "the Host header lacks this origin's port: in nginx, pass $http_host, not $host; or see api.allowed_origins"
+        )
+        if not self._has_blamed_proxy:
+            self._has_blamed_proxy = True
+            structlog.get_logger().warning(f"a WebSocket was refused, because {why}")
+        return why
 
     @contextmanager
     def _counted(self, kind: str) -> Iterator[None]:

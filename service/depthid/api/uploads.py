@@ -2,42 +2,54 @@
 
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from fastapi import UploadFile
 
 from depthid.domain.errors import InputError
 from depthid.store.database import StorageError
+from depthid.store.scratch import PREFIX, scratch_folder
 
 MAX_UNPACKED_FILES = 20_000
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|\ud800-\udfff]')  # in a file's name, on any system
+_FLAG = re.compile(r"(?<![\w-])(?<!identify )--([a-z][a-z-]*)")
+MAX_NAME_BYTES = 200
 
 
 @contextmanager
-def unpacked(uploads: Sequence[UploadFile], max_bytes: int) -> Iterator[list[Path]]:
-    """One path for each upload; a zip becomes a folder. An InputError from the block loses the scratch path."""
-    with tempfile.TemporaryDirectory(prefix="depthid-upload-") as scratch:
+def unpacked(uploads: Sequence[UploadFile], data: Path, max_bytes: int) -> Iterator[list[Path]]:
+    """One path for each upload; a zip becomes a folder."""
+    with ExitStack() as stack:
         try:
-            room_bytes, paths = max_bytes, []
-            for number, upload in enumerate(uploads):
-                folder = Path(scratch, str(number))
-                paths.append(_save(upload, folder, room_bytes))
-                room_bytes -= sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-            yield paths
-        except InputError as error:
-            raise type(error)(without_scratch(str(error))) from error
+            scratch = stack.enter_context(scratch_folder(data))
+        except OSError as error:
+            raise StorageError(f"{data}: an upload cannot be unpacked here ({error.strerror})") from error
+        room_bytes, paths = max_bytes, []
+        for number, upload in enumerate(uploads):
+            folder = scratch / str(number)
+            paths.append(_save(upload, folder, room_bytes))
+            room_bytes -= sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+        yield paths
 
 
-def without_scratch(message: str) -> str:
-    return re.sub(rf"{re.escape(tempfile.gettempdir())}.depthid-upload-\w+.\d+.", "", message)
+def for_uploader(message: str, data: Path, fields: Container[str]) -> str:
+    """A message of the command line's, with the upload's own file names, and its `fields` in place of flags."""
+
+    def reworded(flag: re.Match[str]) -> str:
+        field = flag[1].replace("-", "_")
+        return f"the option “{field.replace('_', ' ')}”" if field in fields else f"the command line's {flag[0]}"
+
+    scratch_path = re.escape(str(data.absolute() / PREFIX)) + r"\w+.\d+."
+    return _FLAG.sub(reworded, re.sub(scratch_path, "", message))
 
 
 def _save(upload: UploadFile, folder: Path, room_bytes: int) -> Path:
-    path = folder / (re.sub(r"[^\w.-]", "_", upload.filename or "", flags=re.ASCII)[-100:].lstrip(".") or "upload")
+    name = _UNSAFE.sub("_", upload.filename or "").encode()[-MAX_NAME_BYTES:].decode(errors="ignore")
+    path = folder / (name.lstrip(".") or "upload")
     try:
         folder.mkdir()
         if path.suffix.lower() == ".zip":

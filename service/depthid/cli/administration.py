@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from depthid.cli.operating import NameArgument, YesOption, confirm, goes_on, opened, show
+from depthid.cli.operating import NameArgument, YesOption, confirm, goes_on, opened, require_database, show
 from depthid.cli.options import ConfigOption, DataOption, JsonOption
 from depthid.domain.errors import InputError
 
@@ -58,25 +58,36 @@ def revoke(name: NameArgument, data: DataOption = None, config: ConfigOption = N
 
 def backup(file: FileArgument, data: DataOption = None, config: ConfigOption = None) -> None:
     """Copy the database to a new file, even while serving."""
-    from depthid.history.backups import back_up
+    from depthid.backups.making import back_up
+    from depthid.config import load_settings
     from depthid.store.audit import LOCAL
 
     if file.exists():
         raise InputError(f"{file}: exists already; name a new file")
-    with opened(config, data) as database:
-        back_up(database, LOCAL, file)
+    settings = load_settings(config, {"data": data})
+    require_database(settings)
+    for warning in back_up(settings.data, LOCAL, file):
+        typer.echo(f"Warning: {warning}", err=True)
     typer.echo(f"Wrote {file}. It holds biometric data, and `depthid forget` does not reach it.")
 
 
 def restore(file: FileArgument, yes: YesOption = False, data: DataOption = None, config: ConfigOption = None) -> None:
     """Put a backup back, even while serving. It replaces people, zones and history."""
+    from depthid.backups.restoring import prepare_restore
     from depthid.config import load_settings
-    from depthid.history import backups
     from depthid.store.audit import LOCAL
 
     settings = load_settings(config, {"data": data})
-    confirm(f"Replace the people, zones and history in {settings.data}?", yes)
-    revived = backups.restore(settings.data, LOCAL, file)
+    with prepare_restore(settings.data, file) as prepared:
+        if lost := ", ".join(person.name for person in prepared.people_lost()):
+            typer.echo(f"Warning: the backup lacks these people, so restoring it erases them: {lost}", err=True)
+        confirm(f"Replace the people, zones and history in {settings.data}?", yes)
+        restored = prepared.run(LOCAL)
     typer.echo(f"Restored {file}.")
-    for person in revived:
+    if restored.tokens_brought:
+        typer.echo(f"These tokens work again: {', '.join(restored.tokens_brought)}.")
+    if restored.tokens_left:
+        left = ", ".join(restored.tokens_left)
+        typer.echo(f"Warning: this folder keeps its own tokens, so these do not work: {left}", err=True)
+    for person in restored.revived:
         typer.echo(f"Warning: {person.name} had been erased and is back; `depthid forget` erases them again.", err=True)

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
-import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,7 +18,6 @@ from depthid.sources.live.finding import Finding
 if TYPE_CHECKING:
     from depthid.config import Settings
 
-_LOW_DISK_BYTES = 1 << 30
 _CUDA_REMEDY = 'install the NVIDIA driver and depthid\'s `cuda` extra, or set provider = "cpu"'
 
 
@@ -37,13 +33,13 @@ def doctor(
 
     Exits with status 1 if a check fails.
     """
+    from depthid.cli.doctor_data import check_data
     from depthid.config import load_settings
 
     settings = load_settings(config, {"data": data, "model": model, "redis.url": redis})
     sensors = [] if no_kinect else _check_sensors(settings)
-    findings = list(
-        dict.fromkeys([*sensors, *_check_model(settings), _check_redis(settings), _check_data(settings.data)])
-    )
+    others = [*_check_model(settings), _check_redis(settings), *_check_token(settings), *check_data(settings)]
+    findings = list(dict.fromkeys([*sensors, *others]))
     if as_json:
         typer.echo(json.dumps([asdict(finding) for finding in findings]))
     else:
@@ -109,12 +105,8 @@ def _check_redis(settings: Settings) -> Finding:
     return Finding("redis", "ok", bus.address)
 
 
-def _check_data(folder: Path) -> Finding:
-    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.access(path, os.F_OK))
-    if not (existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)):
-        return Finding("data", "failed", f"cannot write in {existing}", "set `data` to a folder of this user's")
-    free_bytes = shutil.disk_usage(existing).free
-    detail = f"{folder}, {free_bytes / 1e9:,.1f} GB free"
-    if free_bytes < _LOW_DISK_BYTES:
-        return Finding("data", "warning", detail, "free some space, or shorten history.retention_days")
-    return Finding("data", "ok", detail)
+def _check_token(settings: Settings) -> Iterator[Finding]:
+    from depthid.access.strength import REMEDY, weak_token_warning
+
+    if warning := weak_token_warning(settings):
+        yield Finding("token", "warning", warning, REMEDY)

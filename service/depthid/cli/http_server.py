@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi import FastAPI
 
+from depthid.cli.http_protocol import ImpatientProtocol
 from depthid.config.api import ApiSettings
 from depthid.domain.errors import InputError
 
@@ -22,6 +23,7 @@ def serving_api(app: FastAPI, listener: socket.socket, settings: ApiSettings, fa
     config = uvicorn.Config(
         app,
         lifespan="on",
+        http=ImpatientProtocol,
         log_config=None,
         access_log=False,  # a query may hold a name
         server_header=False,

@@ -35,9 +35,15 @@ def opened(config: Path | None, data: Path | None) -> Iterator["Database"]:
 def existing_database(settings: "Settings") -> "Database":
     from depthid.store.database import Database
 
+    require_database(settings)
+    return Database(settings.data)
+
+
+def require_database(settings: "Settings") -> None:
+    from depthid.store.database import Database
+
     if not Database.exists(settings.data):
         raise InputError(f"{settings.data}: holds no database; check --data, or start the service or enrol someone")
-    return Database(settings.data)
 
 
 def goes_on(context: typer.Context, config: Path | None, data: Path | None) -> bool:

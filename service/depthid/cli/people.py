@@ -145,6 +145,7 @@ def forget(
     config: ConfigOption = None,
 ) -> None:
     """Erase a person's samples, templates and history, everywhere."""
+    from depthid.backups.shelf import erase_from_backups
     from depthid.config import load_settings
     from depthid.domain.errors import UnfinishedError
     from depthid.mqtt.erasing import erase_from_broker
@@ -160,7 +161,8 @@ def forget(
         for warning in erasing.model_warnings(name, unserved.models_in_use(database, settings)):
             typer.echo(f"Warning: {warning}", err=True)
         try:
-            unserved.finish_erasures(database, settings, partial(erase_from_broker, database, settings))
+            elsewhere = partial(erase_from_broker, database, settings), partial(erase_from_backups, database)
+            unserved.finish_erasures(database, settings, *elsewhere)
         except UnfinishedError as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(1) from error

@@ -1,4 +1,4 @@
-"""The settings of the API process: HTTP, presence, history and MQTT."""
+"""The settings of the API process: HTTP, presence, history, backups and MQTT."""
 
 from pathlib import Path
 from typing import Annotated, Self
@@ -58,6 +58,12 @@ class PresenceSettings(Section):
 class HistorySettings(Section):
     retention_days: float = Field(30, gt=0, le=36500, description="Age at which events are erased.")
     audit_retention_days: float = Field(365, gt=0, le=36500, description="Age at which audit entries are erased.")
+
+
+class BackupSettings(Section):
+    every_hours: float = Field(24, ge=0, le=8760, description="Time between scheduled backups. 0 makes none.")
+    keep: int = Field(7, ge=1, le=1000, description="How many of them are kept.")
+    folder: Path | None = Field(None, description="Best on another disk. Unset, `backups` in the data folder.")
 
 
 class MqttSettings(Section):

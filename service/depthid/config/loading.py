@@ -21,7 +21,7 @@ PREFIX = "DEPTHID_"
 FILE_VARIABLE = "DEPTHID_CONFIG"
 MAX_FILE_BYTES = 1 << 20
 MAX_DEPTH = 3  # sensors.NAME.key
-PATH_KEYS = {"data", "model", "ca_certificate", "tls_certificate", "tls_key", "source"}
+PATH_KEYS = {"data", "folder", "model", "ca_certificate", "tls_certificate", "tls_key", "source"}
 
 Key = tuple[str, ...]
 

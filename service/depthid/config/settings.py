@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import platformdirs
 from pydantic import Field, SecretStr, StringConstraints
 
-from depthid.config.api import ApiSettings, HistorySettings, MqttSettings, PresenceSettings
+from depthid.config.api import ApiSettings, BackupSettings, HistorySettings, MqttSettings, PresenceSettings
 from depthid.config.section import Section
 from depthid.config.sensors import SensorSettings
 
@@ -51,6 +51,7 @@ class Settings(Section):
     api: ApiSettings = ApiSettings()
     presence: PresenceSettings = PresenceSettings()
     history: HistorySettings = HistorySettings()
+    backups: BackupSettings = BackupSettings()
     mqtt: MqttSettings = MqttSettings()
     metrics: MetricsSettings = MetricsSettings()
     log: LogSettings = LogSettings()

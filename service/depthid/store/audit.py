@@ -6,6 +6,11 @@ from dataclasses import dataclass, replace
 from sqlite3 import Connection
 from typing import Literal
 
+import structlog
+
+from depthid.store.database import Database
+from depthid.store.errors import StorageError
+
 LOCAL = "(local)"  # a command or a script on the service's own machine; no token's name has brackets
 
 Action = Literal[
@@ -51,6 +56,22 @@ def record(
 ) -> None:
     values = (time.time(), actor, action, person_id, detail)
     connection.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", values)
+
+
+def record_reading(
+    database: Database, actor: str, action: Action, person_id: str | None = None, detail: str | None = None
+) -> None:
+    """For taking data out, which must go on working when the disk is full. The log then has the entry instead."""
+    try:
+        with database.write() as connection:
+            record(connection, actor, action, person_id, detail)
+    except StorageError as error:
+        structlog.get_logger().warning("not in the audit trail", action=action, actor=actor, cause=str(error))
+
+
+def erased_people(connection: Connection) -> set[str]:
+    """The ids of those whom an operator has erased."""
+    return {row[0] for row in connection.execute("SELECT person_id FROM audit WHERE action = 'person.forget'")}
 
 
 def read_audit(

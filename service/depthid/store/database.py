@@ -3,49 +3,46 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from queue import Empty, LifoQueue
 from typing import Self
 
+from filelock import FileLock
+
 from depthid.domain.errors import InputError
+from depthid.store.copying import BACKUP_FOLDER, copy_database, require_content
+from depthid.store.errors import StorageError, explained, primary_code
 
 DATABASE_FILE = "depthid.db"
 APPLICATION_ID = int.from_bytes(b"dpid")
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_TIMEOUT_S = 30.0
 
-_CAUSES = {
-    sqlite3.SQLITE_FULL: "the disk is full; free some space and try again",
-    sqlite3.SQLITE_IOERR: "the disk failed or is full; check it and try again",
-    sqlite3.SQLITE_CORRUPT: "the database is damaged; restore a backup",
-    sqlite3.SQLITE_NOTADB: "not a depthid database, or a damaged one; restore a backup",
-    sqlite3.SQLITE_READONLY: "cannot be written; check the permissions of the file and its folder",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the permissions of the file and its folder",
-    sqlite3.SQLITE_BUSY: "another process has kept it locked for too long; try again",
-}
+__all__ = ["APPLICATION_ID", "DATABASE_FILE", "Database", "StorageError", "newest_format"]
 
 
-class StorageError(InputError):
-    """The database cannot be used just now. Whatever was being written is rolled back."""
+def newest_format() -> int:
+    return len(list(MIGRATIONS.glob("*.sql")))
 
 
 class Database:
     """The database in a data folder, created and migrated on opening. Threads may share it, and processes the file."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, back_up_first: bool = True) -> None:
         self.path = folder / DATABASE_FILE
         self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
         try:
             # Body templates are biometric data. SQLite gives the WAL the same permissions as this file.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
-                self.path.touch(mode=0o600)
+                _create(self.path)
+            require_content(self.path)
         except OSError as error:
             raise _unusable(folder, error) from error
         try:
-            self._migrate()
-        except StorageError:
+            self._migrate(back_up_first)
+        except InputError:
             self.close()
             raise
 
@@ -71,25 +68,20 @@ class Database:
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         """A connection outside any transaction, for VACUUM, checkpoints and backups."""
-        try:
+        with explained(self.path):
             connection = self._borrow()
             try:
                 yield connection
             finally:
                 connection.rollback()
                 self._idle.put(connection)
-        except sqlite3.Error as error:
-            cause = _CAUSES.get(_primary_code(error))
-            if cause is None:
-                raise
-            raise StorageError(f"{self.path}: {cause}") from error
 
     def gallery_revision(self) -> int:
         """Differs after any process changes people, names, samples or calibration. Cheap enough to poll."""
         with self.connection() as connection:
             return int(connection.execute("SELECT revision FROM gallery_revision").fetchall()[0][0])
 
-    def _migrate(self) -> None:
+    def _migrate(self, back_up_first: bool) -> None:
         """Bring the file to today's format in one transaction."""
         scripts = sorted(MIGRATIONS.glob("*.sql"))
         with self.read() as connection:
@@ -100,7 +92,10 @@ class Database:
             return
         with self.write() as connection:
             # Checked again, because another process may have migrated while this one waited for the lock.
-            for script in scripts[self._checked_version(connection, len(scripts)) :]:
+            version = self._checked_version(connection, len(scripts))
+            if back_up_first and 0 < version < len(scripts):
+                _back_up_before_upgrade(self.path, version)
+            for script in scripts[version:]:
                 for statement in _statements(script.read_text("utf-8")):
                     connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -151,8 +146,25 @@ def _unusable(folder: Path, error: OSError) -> StorageError:
     return StorageError(f"{folder}: cannot be used as the data folder ({error.strerror})")
 
 
-def _primary_code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+def _create(path: Path) -> None:
+    """It never exists empty, so an empty one has been damaged."""
+    with FileLock(path.with_name("creating.lock")), explained(path):
+        if not path.exists():
+            partial = path.with_name("creating.db")
+            partial.touch(mode=0o600)
+            with closing(sqlite3.connect(partial)) as connection:
+                connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            partial.replace(path)
+
+
+def _back_up_before_upgrade(path: Path, version: int) -> None:
+    """The release that wrote it can restore this."""
+    folder = path.parent / BACKUP_FOLDER
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise _unusable(path.parent, error) from error
+    copy_database(path, folder / f"before-upgrade-format-{version}.backup")
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:
@@ -163,7 +175,7 @@ def _use_wal(connection: sqlite3.Connection) -> None:
             connection.execute("PRAGMA journal_mode = WAL").fetchall()
             return
         except sqlite3.OperationalError as error:
-            if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline_s:
+            if primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline_s:
                 raise
             time.sleep(0.01)
 

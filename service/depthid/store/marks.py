@@ -3,8 +3,8 @@
 from sqlite3 import Connection
 from typing import Any, Literal
 
-# The highest event id that retention has deleted; and the Redis, broker and model that the service last used.
-Key = Literal["expired_through", "redis_url", "mqtt", "model"]
+# The highest event id that retention has deleted; and the Redis, broker, model and backup folder in use.
+Key = Literal["expired_through", "redis_url", "mqtt", "model", "backups"]
 
 
 def read_mark(connection: Connection, key: Key) -> Any:

@@ -1,9 +1,6 @@
 """Tokens, the audit trail and backups."""
 
-import tempfile
 import time
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -12,7 +9,7 @@ from pydantic import Field
 from depthid.access import tokens
 from depthid.api.downloads import download, file_of
 from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheHub, guarded_router
-from depthid.history import backups
+from depthid.backups import making
 from depthid.schemas.access import Token
 from depthid.schemas.base import View
 from depthid.schemas.history import AuditEntry
@@ -76,12 +73,5 @@ def read_audit(query: Annotated[AuditQuery, Query()], hub: TheHub) -> AuditPage:
 @router.get("/backup", **file_of("application/vnd.sqlite3"))
 def download_backup(hub: TheHub, actor: Actor) -> Response:
     """What `depthid backup` writes. It holds biometric data, and `forget` does not reach it."""
-    scratch = tempfile.TemporaryDirectory(prefix="depthid-backup-")  # also removed if the download never starts
-    path = Path(scratch.name, time.strftime("depthid-%Y%m%d-%H%M%S.backup"))
-    backups.back_up(hub.database, actor, path)
-
-    def chunks() -> Iterator[bytes]:
-        with scratch, path.open("rb") as file:
-            yield from iter(lambda: file.read(1 << 20), b"")
-
-    return download(chunks(), path.name, "application/vnd.sqlite3")
+    name = time.strftime("depthid-%Y%m%d-%H%M%S.backup")
+    return download(making.download_backup(hub.database, actor), name, "application/vnd.sqlite3")

@@ -1,14 +1,16 @@
 """Enrolling, from uploaded recordings or from a live track."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from fastapi import Form, Request, UploadFile
 from pydantic import Field
 
 from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheHub, guarded_router
-from depthid.api.uploads import unpacked, without_scratch
-from depthid.domain.errors import ConflictError
+from depthid.api.slow_jobs import TheSlowJob
+from depthid.api.uploads import for_uploader, unpacked
+from depthid.domain.errors import ConflictError, InputError
 from depthid.domain.observation import Flaw
 from depthid.people.enrolment import coverage
 from depthid.people.enrolment.advice import Advice
@@ -90,15 +92,19 @@ class Progress(View):
 
 @uploading.post("/people")
 def enrol_upload(
-    upload: Annotated[Upload, Form(media_type="multipart/form-data")], hub: TheHub, actor: Actor
+    upload: Annotated[Upload, Form(media_type="multipart/form-data")], hub: TheHub, actor: Actor, job: TheSlowJob
 ) -> Enrolled:
     """Enrol a person from recordings of them alone, or add samples. On an error, nothing is added."""
     settings = hub.settings
     options = upload.options(settings.api.max_upload_mb << 20)
-    with unpacked(upload.recordings, settings.api.max_upload_mb << 20) as paths:
-        recordings = open_recordings(paths, options)
-        enrolment = enrol_recordings(settings.data, hub.bundle, upload.name, recordings, actor=actor)
-    warnings = tuple(replace(each, message=without_scratch(each.message)) for each in enrolment.warnings)
+    reworded = partial(for_uploader, data=settings.data, fields=Upload.model_fields)
+    try:
+        with job.running(), unpacked(upload.recordings, settings.data, settings.api.max_upload_mb << 20) as paths:
+            recordings = open_recordings(paths, options)
+            enrolment = enrol_recordings(settings.data, hub.bundle, upload.name, recordings, (), job.progress, actor)
+    except InputError as error:
+        raise type(error)(reworded(str(error))) from error
+    warnings = tuple(replace(each, message=reworded(each.message)) for each in enrolment.warnings)
     return _enrolled(hub, replace(enrolment, warnings=warnings))
 
 

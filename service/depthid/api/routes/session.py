@@ -3,7 +3,9 @@
 from typing import Any
 
 from fastapi import Request, Response
+from pydantic import Field
 
+from depthid.access.strength import REMEDY, weak_token_warning
 from depthid.api.access import Caller, unauthorised
 from depthid.api.guard import GuardedRoute, TheAccess, TheHub, guarded_router
 from depthid.people.gallery import threshold_in_force
@@ -28,6 +30,7 @@ class Session(View):
     threshold: float
     retention_days: float
     max_upload_mb: int
+    warnings: list[str] = Field(description="What an admin should mend, such as a weak token. Empty for other roles.")
 
 
 @router.post("/session")
@@ -44,6 +47,7 @@ def get_session(request: Request, hub: TheHub) -> Session:
     caller: Caller = request.state.caller
     with hub.database.read() as connection:
         threshold = threshold_in_force(connection, hub.bundle)
+    weak = weak_token_warning(hub.settings) if caller.role is Role.ADMIN else None
     return Session(
         name=caller.name,
         role=caller.role,
@@ -53,6 +57,7 @@ def get_session(request: Request, hub: TheHub) -> Session:
         threshold=threshold,
         retention_days=hub.settings.history.retention_days,
         max_upload_mb=hub.settings.api.max_upload_mb,
+        warnings=[f"{weak}: {REMEDY}."] if weak else [],
     )
 
 

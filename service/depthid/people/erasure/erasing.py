@@ -10,7 +10,10 @@ from depthid.store import audit, erasures
 from depthid.store.database import Database
 from depthid.store.people import name_key, require_person
 
-NOT_COVERED = "Backups, exports, recordings and whatever subscribers have stored are not covered; erase those yourself."
+NOT_COVERED = (
+    "Backups that you made or copied, exports, recordings and whatever subscribers have stored are not covered;"
+    " erase those yourself."
+)
 PATIENCE_S = 300.0  # rewriting a large database on a slow disk takes minutes
 OBSTACLE_PATIENCE_S = 5.0  # for the service to try again
 

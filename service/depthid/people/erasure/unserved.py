@@ -1,6 +1,7 @@
 """`forget` from outside the service: wait for the service to do it or, if none is running, do it here."""
 
 import time
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -55,8 +56,8 @@ def models_in_use(database: Database, settings: Settings) -> list[Path]:
     return [Path(folder).resolve() for folder in (settings.model, served) if folder] or [DEFAULT_BUNDLE]
 
 
-def finish_erasures(database: Database, settings: Settings, erase_from_broker: EraseCopies) -> None:
-    """Raises UnfinishedError unless every erasure that has begun ends."""
+def finish_erasures(database: Database, settings: Settings, *elsewhere: EraseCopies) -> None:
+    """Raises UnfinishedError unless every erasure that has begun ends. `elsewhere` clear the broker and backups."""
     has_tried = False
 
     def stand_in_for_service() -> None:
@@ -64,20 +65,20 @@ def finish_erasures(database: Database, settings: Settings, erase_from_broker: E
         if not has_tried and (lock := claim(settings.data)):
             has_tried = True
             try:
-                _erase_copies(database, settings, erase_from_broker)
+                _erase_copies(database, settings, elsewhere)
             finally:
                 lock.release()
 
     erasing.wait_until_erased(database, stand_in_for_service)
 
 
-def _erase_copies(database: Database, settings: Settings, erase_from_broker: EraseCopies) -> None:
+def _erase_copies(database: Database, settings: Settings, elsewhere: Iterable[EraseCopies]) -> None:
     with database.read() as connection:
         person_ids = list(erasures.unfinished_erasures(connection))
     steps = (
         partial(erasures.scrub, database),
         partial(_erase_from_redis, database, settings),
-        partial(erase_from_broker, person_ids),
+        *(partial(erase, person_ids) for erase in elsewhere),
     )
     erasing.attempt(database, person_ids, steps)
 

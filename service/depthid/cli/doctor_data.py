@@ -1,0 +1,63 @@
+"""`depthid doctor`'s checks of the data folder: its disk, its database and its backups."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from depthid.backups.shelf import backup_folder, newest_backup_s
+from depthid.config import Settings
+from depthid.domain.errors import InputError
+from depthid.sources.live.finding import Finding
+from depthid.store.copying import reading
+from depthid.store.database import DATABASE_FILE, Database
+from depthid.store.integrity import damaged_samples
+
+LOW_DISK_BYTES = 1 << 30
+
+
+def check_data(settings: Settings) -> Iterator[Finding]:
+    yield (folder := _check_folder(settings.data))
+    if folder.status != "failed" and Database.exists(settings.data):
+        yield _check_database(settings.data / DATABASE_FILE)
+        yield _check_backups(settings)
+
+
+def _check_folder(folder: Path) -> Finding:
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.access(path, os.F_OK))
+    if not (existing.is_dir() and os.access(existing, os.W_OK | os.X_OK)):
+        return Finding("data", "failed", f"cannot write in {existing}", "set `data` to a folder of this user's")
+    free_bytes = shutil.disk_usage(existing).free
+    detail = f"{folder}, {free_bytes / 1e9:,.1f} GB free"
+    if free_bytes < LOW_DISK_BYTES:
+        return Finding("data", "warning", detail, "free some space, or shorten history.retention_days")
+    return Finding("data", "ok", detail)
+
+
+def _check_database(path: Path) -> Finding:
+    try:
+        with reading(path) as connection:
+            damaged = damaged_samples(connection, path)
+    except InputError as error:
+        detail, _, remedy = str(error).rpartition("; ")
+        return Finding("database", "failed", detail, remedy)
+    if damaged:
+        detail = f"these samples are damaged: {', '.join(map(str, damaged))}"
+        return Finding("database", "failed", detail, "`depthid samples remove` them, or restore a backup")
+    return Finding("database", "ok", "every page and every sample can be read")
+
+
+def _check_backups(settings: Settings) -> Finding:
+    every_hours, folder = settings.backups.every_hours, backup_folder(settings)
+    if not every_hours:
+        return Finding("backups", "ok", "none are scheduled, because backups.every_hours is 0")
+    remedy = "keep the service running, and look for `backups` in its log"
+    made_s = newest_backup_s(folder)
+    if made_s is None:
+        return Finding("backups", "warning", f"none in {folder}; the first is due ten minutes after the start", remedy)
+    age_hours = (time.time() - made_s) / 3600
+    detail = f"the newest in {folder} is {age_hours:,.1f} hours old"
+    if age_hours > 2 * every_hours:
+        return Finding("backups", "warning", detail, remedy)
+    return Finding("backups", "ok", detail)

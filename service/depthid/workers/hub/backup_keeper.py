@@ -1,0 +1,48 @@
+"""Makes the scheduled backups, and takes erased people out of them."""
+
+import time
+from collections.abc import Collection
+
+import structlog
+from prometheus_client import CollectorRegistry, Gauge
+
+from depthid.backups import shelf
+from depthid.config import Settings
+from depthid.store.database import Database
+from depthid.store.scratch import sweep
+from depthid.workers.hub.outlet import Outlet
+
+log = structlog.get_logger()
+
+REST_S = 600.0  # after the start, so that a service in a crash loop pushes out no good backups; and after a failure
+
+
+class BackupKeeper(Outlet):
+    def __init__(self, database: Database, settings: Settings, registry: CollectorRegistry) -> None:
+        self._database, self._settings = database, settings
+        self._interval_s = 3600 * settings.backups.every_hours
+        self._started_s, self._rested_at_s = time.time(), time.monotonic()
+        age = Gauge(
+            "depthid_backup_age_seconds", "Of the newest scheduled backup, or since the start", registry=registry
+        )
+        age.set_function(lambda: time.time() - (self._newest_s() or self._started_s))
+        interval = Gauge("depthid_backup_interval_seconds", "Between scheduled backups; 0 is off", registry=registry)
+        interval.set(self._interval_s)
+        for folder in sweep(settings.data):
+            log.warning("a job that was killed left biometric data that cannot be removed", folder=str(folder))
+
+    def step(self) -> None:
+        shelf.expire_upgrade_backups(self._settings)
+        is_rested = time.monotonic() - self._rested_at_s >= min(REST_S, self._interval_s)
+        is_due = abs(time.time() - (self._newest_s() or 0)) >= self._interval_s  # the clock may have been set back
+        if self._interval_s and is_rested and is_due:
+            self._rested_at_s = time.monotonic()
+            for warning in shelf.add_backup(self._database, self._settings):
+                log.warning(warning)
+            log.info("backed up", folder=str(shelf.backup_folder(self._settings)))
+
+    def erase(self, person_ids: Collection[str]) -> None:
+        shelf.erase_from_backups(self._database, person_ids)
+
+    def _newest_s(self) -> float | None:
+        return shelf.newest_backup_s(shelf.backup_folder(self._settings))

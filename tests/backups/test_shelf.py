@@ -1,0 +1,91 @@
+"""The backups that the service makes by itself."""
+
+import os
+import time
+import tomllib
+
+import pytest
+from prometheus_client import CollectorRegistry
+
+from depthid.backups import shelf
+from depthid.config import Settings, load_settings
+from depthid.store.database import Database
+from depthid.workers.hub.backup_keeper import BackupKeeper
+from tests.backups.test_rescue import finding, names_in
+from tests.sources.samples import depthid
+from tests.support.waiting import wait_for
+
+
+def back_up_on_days(monkeypatch, settings, days):
+    with Database(settings.data) as database, monkeypatch.context() as patch:
+        for day in days:
+            patch.setattr(shelf.time, "gmtime", lambda day=day: (2026, 3, day, 0, 0, 0, 0, 0, 0))
+            assert shelf.add_backup(database, settings) == []
+    return sorted(shelf.backup_folder(settings).glob("*.backup"))
+
+
+def test_the_newest_are_kept_even_if_the_clock_goes_back(data, monkeypatch):
+    kept = back_up_on_days(monkeypatch, Settings(data=data, backups={"keep": 3}), [11, 12, 13, 14, 1])
+    assert [backup.name[16:18] for backup in kept] == ["01", "13", "14"]
+    assert len(list(kept[0].parent.iterdir())) == 6
+    assert names_in(kept[0]) == {"Adalberta", "Bo"}
+
+
+def test_the_settings_go_with_it_and_no_secret_does(data, monkeypatch):
+    chosen = {"data": data, "sensors": {"hall": {"serial": "0123"}}, "api": {"port": 9000}}
+    secrets = {"token": "hush-1", "redis": {"url": "redis://:hush-2@localhost"}, "mqtt": {"password": "hush-3"}}
+    [backup] = back_up_on_days(monkeypatch, Settings(**chosen, **secrets), [1])
+    assert "hush" not in str(tomllib.loads(backup.with_suffix(".toml").read_text()))
+    assert load_settings(backup.with_suffix(".toml")) == Settings(**chosen)
+
+
+def test_forget_reaches_them_or_says_that_it_could_not(data, tmp_path, monkeypatch):
+    usb = tmp_path / "usb"
+    backups = back_up_on_days(monkeypatch, Settings(data=data, backups={"folder": usb}), [1, 2])
+    usb.rename(tmp_path / "unplugged")
+    monkeypatch.setattr("depthid.people.erasure.erasing.OBSTACLE_PATIENCE_S", 0)
+    refused = depthid("forget", "Adalberta", "--yes", "--data", data)
+    assert (refused.status, f"{usb}: the folder of backups is away" in refused.err) == (1, True)
+    (tmp_path / "unplugged").rename(usb)
+    assert depthid("forget", "Adalberta", "--yes", "--data", data).status == 0
+    assert [path for path in tmp_path.rglob("*") if path.is_file() and b"dalberta" in path.read_bytes()] == []
+    assert [names_in(backup) for backup in backups] == [{"Bo"}] * 2
+
+
+def test_restoring_an_old_backup_names_whom_it_erases_and_can_be_undone(data, tmp_path, monkeypatch):
+    Database(tmp_path / "empty").close()
+    depthid("backup", tmp_path / "old", "--data", tmp_path / "empty")
+    [newer] = back_up_on_days(monkeypatch, Settings(data=data), [1])
+    asked = depthid("restore", tmp_path / "old", "--data", data)
+    assert (asked.status, "erases them: Adalberta, Bo" in asked.err) == (2, True)
+    assert names_in(data / "depthid.db") == {"Adalberta", "Bo"}
+    assert depthid("restore", tmp_path / "old", "--yes", "--data", data).status == 0
+    assert depthid("forget", "Bo", "--yes", "--data", data).status == 0  # finishes the restore's erasures
+    assert names_in(newer) == {"Adalberta", "Bo"}
+
+
+@pytest.mark.parametrize("is_used", [False, True])
+def test_a_folder_that_was_only_started_takes_the_tokens_and_any_other_says_so(data, tmp_path, is_used):
+    new = tmp_path / "new"
+    Database(new).close()
+    for folder, name in ((data, "admin"), (data, "wall"), (new, "admin"), (new, "spare")):
+        depthid("tokens", "create", name, "--data", folder)
+    if is_used:
+        depthid("tokens", "revoke", "spare", "--data", new)
+    depthid("backup", tmp_path / "backup", "--data", data)
+    result = depthid("restore", tmp_path / "backup", "--yes", "--data", new)
+    assert ("do not work: admin, wall" in result.err) == is_used
+    assert ("work again: admin.restored, wall" in result.out) != is_used
+    assert ("wall" in depthid("tokens", "--data", new).out) != is_used
+
+
+def test_their_age_shows_in_the_metrics_and_in_doctor(data):
+    registry, settings = CollectorRegistry(), Settings(data=data, backups={"every_hours": 1e-5})
+    assert finding(data, "backups")["status"] == "warning"
+    with Database(data) as database:
+        keeper = BackupKeeper(database, settings, registry)
+        [made] = wait_for(lambda: keeper.step() or list(data.glob("backups/*.toml")))
+    assert finding(data, "backups")["status"] == "ok"
+    os.utime(made, (time.time() - 72 * 3600,) * 2)
+    assert registry.get_sample_value("depthid_backup_age_seconds") >= 72 * 3600
+    assert finding(data, "backups")["status"] == "warning"
