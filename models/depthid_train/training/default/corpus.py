@@ -2,8 +2,9 @@
 
 import functools
 import multiprocessing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -52,19 +53,29 @@ def render_corpus(
     counter = path.with_suffix(".done")
     done = counter.stat().st_size if counter.exists() else 0
     if done < len(body_seeds):
-        _body_model()  # fills Anny's cache once, before the workers race to do so
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _use_one_thread)
-        with progress_bar(f"simulating {path.stem}", len(body_seeds), done) as advance, counter.open("ab", 0) as tally:
+        bar = progress_bar(f"simulating {path.stem}", len(body_seeds), done)
+        with _mapping(workers) as each, bar as advance, counter.open("ab", 0) as tally:
             images = np.lib.format.open_memmap(path, "r+" if done else "w+", np.uint8, shape)
-            try:
-                for index, block in enumerate(pool.map(functools.partial(_encoded, draw), body_seeds[done:]), done):
-                    images[index] = block
-                    tally.write(b".")
-                    advance("")
-            finally:
-                pool.shutdown(cancel_futures=True)
+            for index, block in enumerate(each(functools.partial(_encoded, draw), body_seeds[done:]), done):
+                images[index] = block
+                tally.write(b".")
+                advance("")
     corpus: Bytes = np.load(path, mmap_mode="r")
     return corpus
+
+
+@contextmanager
+def _mapping(workers: int) -> Iterator[Callable[..., Iterator[Bytes]]]:
+    """`map`, over some processes. Each takes seconds to load PyTorch and Anny, so a lone worker is this one."""
+    if workers == 1:
+        yield map
+        return
+    _body_model()  # fills Anny's cache once, before the workers race to do so
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _use_one_thread)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @functools.cache
