@@ -21,8 +21,9 @@ MAX_ADDRESSES = 10_000
 # The roles that may do what each role is for.
 ALLOWED = {
     Role.ADMIN: {Role.ADMIN},
-    Role.READ: {Role.ADMIN, Role.READ},
-    Role.METRICS: {Role.ADMIN, Role.READ, Role.METRICS},
+    Role.STAFF: {Role.ADMIN, Role.STAFF},
+    Role.READ: {Role.ADMIN, Role.STAFF, Role.READ},
+    Role.METRICS: set(Role),
 }
 
 
@@ -32,9 +33,18 @@ class Caller:
     role: Role
     secret: str
     is_session: bool = False
+    hidden_sensors: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, token: tokens.Token, secret: str, *, is_session: bool) -> "Caller":
+        return cls(token.name, token.role, secret, is_session, token.hidden_sensors)
 
     def __repr__(self) -> str:
         return f"Caller({self.name})"
+
+    def may_see(self, sensor: str) -> bool:
+        """Its pictures, live or kept."""
+        return sensor not in self.hidden_sensors
 
     def require(self, role: Role) -> "Caller":
         if self.role not in ALLOWED[role]:
@@ -111,7 +121,7 @@ class Access:
         if self._configured and hmac.compare_digest(tokens.digest(secret), tokens.digest(self._configured)):
             return Caller(CONFIGURED, Role.ADMIN, secret)
         self._guesses.add(address, secret)
-        raise unauthorised("the token is wrong, or has been revoked")
+        raise unauthorised("the token is wrong, has expired, or has been revoked")
 
     def still_holds(self, caller: Caller) -> bool:
         if caller.is_session:
@@ -156,7 +166,7 @@ class Access:
             return None
         with self._database.read() as connection:
             token = tokens.find_token(connection, secret)
-        return Caller(token.name, token.role, secret) if token else None
+        return Caller.of(token, secret, is_session=False) if token else None
 
     def _by_session(self, cookie: str) -> Caller | None:
         if unstored := self._unstored.get(tokens.digest(cookie)):
@@ -167,4 +177,4 @@ class Access:
             if self._configured and tokens.has_session(connection, self._bound(cookie), time.time()):
                 return Caller(CONFIGURED, Role.ADMIN, cookie, is_session=True)
             token = tokens.session_token(connection, cookie, time.time())
-        return Caller(token.name, token.role, cookie, is_session=True) if token else None
+        return Caller.of(token, cookie, is_session=True) if token else None

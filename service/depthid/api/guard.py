@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import HTTPConnection
 from starlette.types import Message
 
-from depthid.api.access import Access, unauthorised
+from depthid.api.access import Access, Caller, unauthorised
 from depthid.api.errors import Problem
 from depthid.store.tokens import Role
 from depthid.workers.hub.hub import Hub
@@ -40,6 +40,10 @@ class GuardedRoute(APIRoute):
             return await handle(_limited(request, self.max_body_bytes(request)))
 
         return guarded
+
+
+class StaffRoute(GuardedRoute):
+    writing_role = Role.STAFF
 
 
 class AdminRoute(GuardedRoute):
@@ -89,12 +93,18 @@ async def _access(connection: HTTPConnection) -> Access:
     return access
 
 
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
 async def _actor(request: Request) -> str:
     return str(request.state.caller.name)
 
 
 TheHub = Annotated[Hub, Depends(_hub)]
 TheAccess = Annotated[Access, Depends(_access)]
+TheCaller = Annotated[Caller, Depends(_caller)]
 Actor = Annotated[str, Depends(_actor)]
 PathId = Annotated[int, Path(ge=0, le=MAX_INTEGER)]
 Number = Annotated[int, Field(ge=0, le=MAX_INTEGER)]

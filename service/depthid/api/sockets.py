@@ -37,11 +37,15 @@ class Sockets:
         self._open = Counter[str]()
         self._has_blamed_proxy = False
 
-    async def serve(self, socket: WebSocket, kind: str, stream: Callable[[], Awaitable[None]]) -> None:
+    async def serve(
+        self, socket: WebSocket, kind: str, stream: Callable[[], Awaitable[None]], pictures_of: str | None = None
+    ) -> None:
         """Run `stream` for an admitted client, until either side ends it or the client's token is revoked."""
         await socket.accept()  # first, because a browser is told nothing about a refused handshake
         try:
             caller = (await self._admit(socket)).require(Role.READ)
+            if pictures_of and not caller.may_see(pictures_of):
+                raise HTTPException(HTTPStatus.FORBIDDEN, "this token may not see this sensor's pictures")
             with self._counted(kind):
                 await race(stream(), _until_closed(socket), self._until_revoked(caller))
         except HTTPException as refusal:
@@ -95,7 +99,7 @@ class Sockets:
     async def _until_revoked(self, caller: Caller) -> None:
         while self._access.still_holds(caller):
             await asyncio.sleep(RECHECK_S)
-        raise unauthorised("the token has been revoked, or the session has ended")
+        raise unauthorised("the token has expired or been revoked, or the session has ended")
 
 
 async def race(*jobs: Awaitable[object]) -> None:

@@ -26,13 +26,17 @@ def list_tokens(
 
     with opened(config, data) as database, database.read() as connection:
         listed = [Token.of(token) for token in stored_tokens(connection)]
-    show(listed, "name role created_at", as_json, "No token is stored.")
+    show(listed, "name role created_at expires_at hidden_sensors", as_json, "No token is stored.")
 
 
 @tokens.command()
 def create(
     name: NameArgument,
-    role: Annotated[Literal["admin", "read", "metrics"], typer.Option(help="What it may do.")] = "read",
+    role: Annotated[Literal["admin", "staff", "read", "metrics"], typer.Option(help="What it may do.")] = "read",
+    expires_in_days: Annotated[float | None, typer.Option(metavar="N", help="Default: it never expires.")] = None,
+    hide_sensor: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Keep it from this sensor's pictures. Can be repeated.")
+    ] = None,
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
@@ -42,7 +46,7 @@ def create(
     from depthid.store.tokens import Role
 
     with opened(config, data) as database:
-        typer.echo(create_token(database, LOCAL, name, Role(role))[1])
+        typer.echo(create_token(database, LOCAL, name, Role(role), expires_in_days, hide_sensor or ())[1])
 
 
 @tokens.command()

@@ -117,6 +117,8 @@ def _cell(value: object) -> str:
             return "yes" if value else "no"
         case datetime():
             return f"{value.astimezone():%Y-%m-%d %H:%M:%S}"
+        case tuple() if all(isinstance(each, str) for each in value):
+            return ", ".join(value) or "-"
         case tuple():
             return " ".join(f"{x:g},{y:g}" for x, y in value)
     return str(value)

@@ -2,7 +2,9 @@
 
 import enum
 import hashlib
+import json
 import secrets
+import time
 from dataclasses import dataclass
 from sqlite3 import Connection
 
@@ -12,6 +14,7 @@ MAX_SESSIONS = 1000  # the oldest make way
 
 class Role(enum.StrEnum):
     ADMIN = "admin"
+    STAFF = "staff"
     READ = "read"
     METRICS = "metrics"
 
@@ -21,6 +24,12 @@ class Token:
     name: str
     role: Role
     created_at_s: float
+    expires_at_s: float | None = None
+    hidden_sensors: tuple[str, ...] = ()  # it may not see their pictures
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at_s is not None and time.time() >= self.expires_at_s
 
 
 def digest(secret: str) -> bytes:
@@ -34,8 +43,8 @@ def new_secret() -> str:
 def add_token(connection: Connection, token: Token) -> str:
     """Returns the secret, which cannot be had again."""
     secret = new_secret()
-    values = (token.name, token.role, digest(secret), token.created_at_s)
-    connection.execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", values)
+    values = (token.name, token.role, digest(secret), token.created_at_s, token.expires_at_s)
+    connection.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", (*values, json.dumps(token.hidden_sensors)))
     return secret
 
 
@@ -44,7 +53,7 @@ def list_tokens(connection: Connection) -> list[Token]:
 
 
 def find_token(connection: Connection, secret: str) -> Token | None:
-    return next(iter(_tokens(connection, "WHERE digest = ?", digest(secret))), None)
+    return _running(_tokens(connection, "WHERE digest = ?", digest(secret)))
 
 
 def delete_token(connection: Connection, name: str) -> bool:
@@ -70,13 +79,22 @@ def has_session(connection: Connection, secret: str, now_s: float) -> bool:
 def session_token(connection: Connection, secret: str, now_s: float) -> Token | None:
     """The stored token that a running session was opened with."""
     clause = "WHERE name = (SELECT token_name FROM sessions WHERE digest = ? AND expires_at_s > ?)"
-    return next(iter(_tokens(connection, clause, digest(secret), now_s)), None)
+    return _running(_tokens(connection, clause, digest(secret), now_s))
 
 
 def delete_session(connection: Connection, secret: str) -> None:
     connection.execute("DELETE FROM sessions WHERE digest = ?", (digest(secret),))
 
 
+def _running(found: list[Token]) -> Token | None:
+    return next((token for token in found if not token.has_expired), None)
+
+
 def _tokens(connection: Connection, clause: str, *values: object) -> list[Token]:
-    rows = connection.execute(f"SELECT name, role, created_at_s FROM tokens {clause}", values)
-    return [Token(name, Role(role), created_at_s) for name, role, created_at_s in rows]
+    columns = "name, role, created_at_s, expires_at_s, hidden_sensors"
+    return [
+        Token(name, Role(role), created_at_s, expires_at_s, tuple(json.loads(hidden)))
+        for name, role, created_at_s, expires_at_s, hidden in connection.execute(
+            f"SELECT {columns} FROM tokens {clause}", values
+        )
+    ]

@@ -26,6 +26,8 @@ class Tokens(View):
 class TokenRequest(Body):
     name: Text
     role: stored_tokens.Role
+    expires_in_days: float | None = Field(None, description="Unset, it never expires.")
+    hidden_sensors: list[Text] = Field([], max_length=200, description="It may not see their pictures.")
 
 
 class NewToken(Token):
@@ -51,7 +53,7 @@ def list_tokens(hub: TheHub) -> Tokens:
 
 @router.post("/tokens", status_code=201)
 def create_token(body: TokenRequest, hub: TheHub, actor: Actor) -> NewToken:
-    token, secret = tokens.create_token(hub.database, actor, body.name, body.role)
+    token, secret = tokens.create_token(hub.database, actor, **dict(body))
     return NewToken(**dict(Token.of(token)), token=secret)
 
 

@@ -24,6 +24,7 @@ ROUTERS = (router,) = (guarded_router("session", SessionRoute, prefix=""),)
 class Session(View):
     name: str
     role: Role
+    hidden_sensors: tuple[str, ...] = Field(description="This token may not see their pictures.")
     simulated: bool
     version: str
     bundle: str
@@ -51,6 +52,7 @@ def get_session(request: Request, hub: TheHub) -> Session:
     return Session(
         name=caller.name,
         role=caller.role,
+        hidden_sensors=caller.hidden_sensors,
         simulated=request.app.state.simulated,
         version=request.app.version,
         bundle=hub.bundle.id,

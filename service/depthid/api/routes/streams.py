@@ -34,7 +34,7 @@ async def follow_events(socket: WebSocket, hub: TheHub) -> None:
 
 @router.websocket("/sensors/{sensor}/live")
 async def watch_sensor(socket: WebSocket, sensor: str, hub: TheHub) -> None:
-    await socket.app.state.sockets.serve(socket, "live views", partial(_stream_view, socket, hub, sensor))
+    await socket.app.state.sockets.serve(socket, "live views", partial(_stream_view, socket, hub, sensor), sensor)
 
 
 async def _stream_events(socket: WebSocket, hub: Hub) -> None:

@@ -1,0 +1,44 @@
+"""Tokens that expire, and tokens that are kept from a sensor's pictures."""
+
+import pytest
+
+from tests.api.service import bearer
+
+
+def test_an_expired_token_ends_with_its_sessions_and_streams(service, monkeypatch):
+    monkeypatch.setattr("depthid.api.sockets.RECHECK_S", 0.05)
+    made = service.post("/v1/tokens", name="locum", role="staff", expires_in_days=2)
+    browser = service.client()
+    browser.post("/session", headers=bearer(made["token"])).raise_for_status()
+    assert made["expires_at"] > made["created_at"]
+    assert browser.get("/v1/people").status_code == 200
+    with service.socket(headers=bearer(made["token"])) as stream:
+        stream.next()
+        with service.database.write() as connection:
+            connection.execute("UPDATE tokens SET expires_at_s = expires_at_s - 2 * 86400")
+        assert stream.close_code() == 4401
+    assert browser.get("/v1/people").status_code == 401
+    assert "expired" in browser.get("/v1/people", headers=bearer(made["token"])).json()["detail"]
+
+
+def test_a_hidden_sensor_shows_no_picture(service):
+    service.show(sensor="hall"), service.show(sensor="bedroom")
+    service.hub.registrar.step()
+    token = service.command("tokens", "create", "carer", "--role", "staff", "--hide-sensor", "bedroom").out.strip()
+    with service.socket("/v1/sensors/bedroom/live", headers=bearer(token)) as stream:
+        assert stream.close_code() == 4403
+    with service.socket("/v1/sensors/hall/live", headers=bearer(token)) as stream:
+        assert stream.next()["sensor"]["name"] == "hall"
+    assert "bedroom" in service.command("tokens").out
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"role": "read", "hidden_sensors": ["bedrom"]}, "no sensor 'bedrom'"),
+        ({"role": "admin", "hidden_sensors": ["hall"]}, "hidden from an admin"),
+        ({"role": "read", "expires_in_days": 0}, "more than 0"),
+    ],
+)
+def test_a_token_that_would_not_do_what_was_meant_is_refused(service, fields, words):
+    assert words in service.http.post("/v1/tokens", json={"name": "carer", **fields}).json()["detail"]
