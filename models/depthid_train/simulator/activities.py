@@ -33,9 +33,12 @@ DARK_SHARES = (0.02, 0.035, 0.05)  # of runs, for each of `GARMENTS`
 _KEPT_SHARES = {"no shins": (0.68, 0.92), "no legs": (0.42, 0.68), "head and shoulders": (0.24, 0.42)}
 
 
-def draw_run(body: Body, figure: Figure, times_s: Sequence[float], rng: np.random.Generator) -> list[Patch]:
-    """Any activity, from any mounting and heading, whole or in part."""
-    activity = _choose({name: share for name, (share, _, _) in ACTIVITIES.items()}, rng)
+def draw_run(
+    body: Body, figure: Figure, times_s: Sequence[float], rng: np.random.Generator, *, enrols: bool = False
+) -> list[Patch]:
+    """Any activity, from any mounting and heading, whole or in part. Someone who `enrols` is upright and whole."""
+    shares = {"walk": 0.7, "gesture": 0.3} if enrols else {name: share for name, (share, _, _) in ACTIVITIES.items()}
+    activity = _choose(shares, rng)
     _, mounting_shares, facing_share = ACTIVITIES[activity]
     mounting = _choose(dict(zip(MOUNTINGS, mounting_shares, strict=True)), rng)
     view = draw_viewpoint(rng, mounting)
@@ -44,7 +47,7 @@ def draw_run(body: Body, figure: Figure, times_s: Sequence[float], rng: np.rando
     if dark := [garment for garment, share in zip(GARMENTS, DARK_SHARES, strict=True) if rng.random() < share]:
         figure = darkened(figure, dark)
     run = list(perform(body, figure, activity, view, heading_deg, times_s, rng))
-    return in_part(run, "whole" if mounting == "overhead" else _choose(EXTENTS, rng), rng)
+    return in_part(run, "whole" if enrols or mounting == "overhead" else _choose(EXTENTS, rng), rng)
 
 
 def in_part(run: Sequence[Patch], extent: str, rng: np.random.Generator) -> list[Patch]:
@@ -93,6 +96,9 @@ def _key_pose(body: Body, activity: str, rng: np.random.Generator) -> Pose:
         return poses.kneeling(pose, rng) if rng.random() < 0.6 else poses.tying_a_shoe(pose, rng)
     if activity == "sit":
         pose = poses.sitting(pose, rng)
+        pose = poses.shifting_in_a_seat(pose, rng) if rng.random() < 0.55 else pose
+    elif activity == "gesture" and rng.random() < 0.4:
+        pose = poses.swaying(pose, rng)
     if activity == "gesture" or (activity != "stand" and rng.random() < 0.4):
         pose = poses.gesturing(pose, rng)
     return poses.crouching(pose, rng) if activity == "crouch" else pose

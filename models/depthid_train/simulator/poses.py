@@ -72,6 +72,19 @@ def gesturing(base: Pose, rng: np.random.Generator) -> Pose:
     return pose
 
 
+def swaying(base: Pose, rng: np.random.Generator) -> Pose:
+    """`base` with the whole body at work: feet apart or in a step, knees soft, and the trunk turned and leaning."""
+    pose, knee_deg, step_deg = base.copy(), rng.exponential(9, 2), rng.normal(0, 9) * np.array((1, -1))
+    lean_deg, turn_deg = rng.normal((2, 0), (5, 3.5)), rng.normal(0, 9)
+    pose[: Joint.NECK] += (*lean_deg, turn_deg)
+    pose[Joint.NECK : Joint.LEFT_COLLAR] -= np.array((*lean_deg, turn_deg)) * rng.uniform(0, 1.5)
+    pose[HIPS, 0] += lean_deg[0] + knee_deg / 2 + step_deg
+    pose[HIPS, 1] += rng.exponential(4) + lean_deg[1] * np.array((1, -1))
+    pose[KNEES, 0] += knee_deg
+    pose[ANKLES, 0] += knee_deg / 2 - step_deg
+    return pose
+
+
 def crouching(base: Pose, rng: np.random.Generator) -> Pose:
     """`base` on the way to squatting, bending, lunging or raising a knee."""
     depth = rng.random() ** 1.2
@@ -146,6 +159,18 @@ def sitting(base: Pose, rng: np.random.Generator) -> Pose:
     pose[KNEES, 0] = rng.normal(88, 9)
     pose[SHOULDERS, 0] += rng.uniform(0, 25)
     pose[ELBOWS, 0] = rng.uniform(15, 70)
+    return pose
+
+
+def shifting_in_a_seat(seated: Pose, rng: np.random.Generator) -> Pose:
+    """`seated` leaning forwards, to work or to get up, or back; with the feet tucked in or stretched out."""
+    pose, lean_deg = seated.copy(), rng.uniform(-10, 35)
+    pose[Joint.PELVIS, 0] += lean_deg
+    pose[Joint.NECK : Joint.LEFT_COLLAR, 0] -= lean_deg * rng.uniform(0, 0.5)
+    pose[HIPS, 0] += lean_deg - rng.uniform(0, 16)
+    pose[HIPS, 1] += rng.uniform(-3, 10)
+    pose[KNEES, 0] += rng.normal(-6, 12) + rng.normal(0, 5, 2)
+    pose[SHOULDERS, 0] += lean_deg * rng.uniform(0, 0.8)
     return pose
 
 

@@ -123,10 +123,12 @@ def _misjudged(view: Viewpoint, rng: np.random.Generator) -> Floor:
 
 def _seat(joints_m: Floats, rng: np.random.Generator) -> list[Mesh]:
     """Nothing, a chair or a wheelchair, of any size: what someone sits in must not become part of who they are."""
-    kind, width_m = rng.integers(3), rng.uniform(0.38, 0.52)
+    kind, width_m = rng.choice(3, p=(0.4, 0.4, 0.2)), rng.uniform(0.38, 0.52)
     seat_m = joints_m[HIPS].mean(axis=0) + np.array((0, -0.08, -0.11))
     back_m = rng.uniform(0.25, 0.55)
     parts = [box(seat_m, (width_m, 0.42, 0.06)), box(seat_m + np.array((0, 0.25, back_m / 2)), (width_m, 0.04, back_m))]
+    if rng.random() < 0.5:  # a mask that takes the seat often stops short of the back
+        parts[1] = box(seat_m * (1, 1, 0.5), (0.06, 0.06, abs(seat_m[2])))
     for x_m in (-width_m / 2 - 0.04, width_m / 2 + 0.04):
         wheel_m = rng.uniform(0.5, 0.62)
         parts.append(ellipsoid((x_m, 0.05, wheel_m / 2), (0.06, wheel_m, wheel_m)))

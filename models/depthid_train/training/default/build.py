@@ -1,4 +1,4 @@
-"""`depthid train default`: from nothing but a seed to a bundle."""
+"""`depthid train default` and `refine`: from a seed, or from an earlier bundle, to a bundle."""
 
 import functools
 import os
@@ -9,12 +9,14 @@ import torch
 from torch import Tensor
 
 from depthid.bundle.manifest import Manifest
+from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
 from depthid_train.evaluation.report import Report
 from depthid_train.job import Job, fingerprint
 from depthid_train.networks.compact import CompactNet
 from depthid_train.networks.export import export_bundle
+from depthid_train.networks.weights import read_bundle_weights, under
 from depthid_train.progress import progress_bar
 from depthid_train.training.default.corpus import render_corpus, runs, stills
 from depthid_train.training.default.frame_stage import train_frame_net
@@ -27,26 +29,29 @@ from depthid_train.training.hardware import Hardware, choose_hardware
 def pretrain(job: Job) -> Report:
     if "WORLD_SIZE" in os.environ:
         raise InputError(f"recipe {job.name} trains on one device; run it without torchrun")
-    job.refuse_model()
     recipe, destination = job.recipe(PretrainingRecipe), job.destination()
+    start = _starting_bundle(job, recipe)
     frames, head, seed = recipe.frames, recipe.head, recipe.run.seed
-    manifest = Manifest(encoding="metric", rule=recipe.rule, rate_hz=recipe.rate_hz, recipe=_described(recipe))
+    manifest = _manifest(recipe, start)
     hardware, workers = choose_hardware(recipe.run.device, recipe.run.precision), torch.get_num_threads()
 
     draw = functools.partial(stills, seed=seed, outfits=frames.outfits, count=frames.stills)
-    path = job.work / f"stills-{fingerprint(draw.keywords, frames.bodies)}.npy"
-    still_corpus = render_corpus(path, draw, range(frames.bodies), frames.stills, workers)
-    path = job.work / f"cnn-{fingerprint(seed, frames)}.safetensors"
-    net, quality = train_frame_net(still_corpus, frames, recipe.run, hardware, path)
+    seen = range(frames.first_body, frames.first_body + frames.bodies)
+    path = job.work / f"stills-{fingerprint(draw.keywords, seen)}.npy"
+    still_corpus = render_corpus(path, draw, seen, frames.stills, workers)
+    cnn_name = fingerprint(seed, frames, start and start.id)
+    weights = under("frame", read_bundle_weights(start)) if start else None
+    path = job.work / f"cnn-{cnn_name}.safetensors"
+    net, quality = train_frame_net(still_corpus, frames, recipe.run, hardware, path, weights)
 
-    unseen = range(frames.bodies, frames.bodies + head.bodies)
+    unseen = range(seen.stop, seen.stop + head.bodies)
     draw = functools.partial(runs, seed=seed, rate_hz=recipe.rate_hz, steps=head.length, probes=head.probes)
     path = job.work / f"runs-{fingerprint(draw.keywords, unseen)}.npy"
     run_corpus = render_corpus(path, draw, unseen, (1 + head.probes) * head.length, workers)
     embeddings = _embed(net, run_corpus, hardware).unflatten(1, (1 + head.probes, head.length))
     whitening = whitening_of(embeddings[:, 0], head.shrinkage)
     fold_into(net, quality, whitening)
-    path = job.work / f"head-{fingerprint(seed, frames, head, recipe.rate_hz)}.safetensors"
+    path = job.work / f"head-{fingerprint(cnn_name, head, recipe.rate_hz)}.safetensors"
     gallery_head = train_head(embeddings @ whitening, quality, head, manifest.window, recipe.run, path)
 
     export_bundle(net, gallery_head, manifest, np.array(run_corpus[0, : head.length]), destination)
@@ -55,8 +60,32 @@ def pretrain(job: Job) -> Report:
     return Report("Pre-trained on simulated bodies", conditions, [], {"bundle": str(destination)}, [advice])
 
 
-def _described(recipe: PretrainingRecipe) -> dict[str, object]:
-    return {**msgspec.to_builtins(recipe), "pre_training": f"{recipe.frames.bodies} simulated bodies"}
+def _starting_bundle(job: Job, recipe: PretrainingRecipe) -> Bundle | None:
+    if not recipe.from_bundle:
+        job.refuse_model()
+        return None
+    start = Bundle(job.model)
+    if (start.manifest.backbone, start.manifest.encoding) != ("compact", "metric"):
+        raise InputError(f"{start.folder}: recipe {job.name} needs the compact backbone and the metric encoding")
+    return start
+
+
+def _manifest(recipe: PretrainingRecipe, start: Bundle | None) -> Manifest:
+    """It says what the weights have seen in every stage, so real people whom `start` knows are not forgotten."""
+    described = {**msgspec.to_builtins(recipe), "pre_training": f"{recipe.frames.bodies} simulated bodies"}
+    if start:
+        described["started_from"] = {"bundle": start.id, "recipe": start.manifest.recipe}
+        described["pre_training"] = (
+            f"{start.manifest.recipe.get('pre_training', start.id)}, then {recipe.frames.bodies} more"
+        )
+    return Manifest(
+        encoding="metric",
+        rule=recipe.rule,
+        rate_hz=recipe.rate_hz,
+        window=recipe.head.window,
+        trained_on=start.manifest.trained_on if start else (),
+        recipe=described,
+    )
 
 
 def _embed(net: CompactNet, corpus: Bytes, hardware: Hardware) -> Tensor:

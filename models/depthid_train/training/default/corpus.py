@@ -16,33 +16,44 @@ from depthid.domain.arrays import Bytes
 from depthid.domain.observation import Patch
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.activities import draw_run
-from depthid_train.simulator.bodies import BodyModel
+from depthid_train.simulator.bodies import Body, BodyModel, with_weight_change
 from depthid_train.simulator.outfits import dress
+from depthid_train.simulator.populations import ADULTS, ELDERLY, YOUNG_MEN, YOUNG_WOMEN
 from depthid_train.simulator.shots import spoil
+from depthid_train.simulator.skeleton import Figure
 
-SPOILED_STILLS = 40  # one still in this many
+# Half come from narrow populations, in which height, sex and age tell nobody apart.
+POPULATION_SHARES = {ADULTS: 0.5, YOUNG_MEN: 0.22, YOUNG_WOMEN: 0.18, ELDERLY: 0.1}
+COAT_HABITS = {0.1: 0.55, 0.35: 0.3, 0.75: 0.15}  # how often someone wears one: the share of people who do so
+WEIGHT_SPREAD_KG = 2.5
 
 
 def stills(body_seed: int, *, seed: int, outfits: int, count: int) -> list[Patch]:
-    """Unrelated frames of one body, spread over its outfits."""
-    model, rng = _body_model(), np.random.default_rng([seed, body_seed])
-    body = model.body(body_seed)
-    figures = [dress(model, body, outfit) for outfit in range(outfits)]
-    patches = [draw_run(body, figures[index % outfits], [0.0], rng)[0] for index in range(count)]
-    return [spoil(patch, rng) if rng.integers(SPOILED_STILLS) == 0 else patch for patch in patches]
+    """Unrelated frames of one body, spread over its outfits. The last is spoiled."""
+    rng = np.random.default_rng([seed, body_seed])
+    wardrobe = _wardrobe(body_seed, outfits, rng)
+    patches = [draw_run(*wardrobe[index % outfits], [0.0], rng)[0] for index in range(count)]
+    return [*patches[:-1], spoil(patches[-1], rng)]
 
 
 def runs(body_seed: int, *, seed: int, rate_hz: float, steps: int, probes: int) -> list[Patch]:
-    """Runs of one kind of activity with uneven gaps: a clean one to enrol, then spoiled probes in other outfits."""
-    model, rng = _body_model(), np.random.default_rng([seed, body_seed])
-    body, kind = model.body(body_seed), int(rng.integers(2**31))
-    patches = []
-    for outfit in range(1 + probes):
+    """Runs with uneven gaps: a clean one to enrol, then partly spoiled probes in other outfits, poses and views."""
+    rng, patches = np.random.default_rng([seed, body_seed]), []
+    for outfit, (body, figure) in enumerate(_wardrobe(body_seed, 1 + probes, rng)):
         times_s = np.cumsum(rng.geometric(0.7, steps)) / rate_hz
-        run = draw_run(body, dress(model, body, outfit), times_s.tolist(), rng, kind=np.random.default_rng(kind))
+        run = draw_run(body, figure, times_s.tolist(), rng, enrols=not outfit)
         spoiled_share = rng.uniform(0, 0.5) if outfit else 0.0
         patches += [spoil(patch, rng) if rng.random() < spoiled_share else patch for patch in run]
     return patches
+
+
+def _wardrobe(body_seed: int, outfits: int, rng: np.random.Generator) -> list[tuple[Body, Figure]]:
+    """One person on several days. On the last, their weight has changed."""
+    model, family = _body_model(), np.random.default_rng([body_seed // 2, 4])
+    population = list(POPULATION_SHARES)[family.choice(len(POPULATION_SHARES), p=list(POPULATION_SHARES.values()))]
+    body, coat_share = model.body(body_seed, population), rng.choice(list(COAT_HABITS), p=list(COAT_HABITS.values()))
+    days = [body] * (outfits - 1) + [with_weight_change(body, rng.normal(0, WEIGHT_SPREAD_KG))]
+    return [(day, dress(model, day, outfit, coat=rng.random() < coat_share)) for outfit, day in enumerate(days)]
 
 
 def render_corpus(

@@ -83,7 +83,7 @@ def train_head(runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, 
     torch.manual_seed(run.seed)
     objective = _Episodes(runs, stage.enrolled, window)
     head = objective.head
-    _start_from_quality(head.attention, quality, runs[:, 0], stage.gate_sharpness)
+    _start_from_quality(head.attention, quality, runs[:, 0], stage)
     groups = [
         {
             "params": [*head.lstm.parameters(), *head.projection.parameters()],
@@ -100,7 +100,7 @@ def train_head(runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, 
 
 
 @torch.no_grad()
-def _start_from_quality(gate: nn.Linear, quality: nn.Linear, clean: Tensor, sharpness: float) -> None:
+def _start_from_quality(gate: nn.Linear, quality: nn.Linear, clean: Tensor, stage: HeadStage) -> None:
     """REINFORCE is slow to find a direction by itself, so the gate starts half open for a middling clean frame."""
-    gate.weight.copy_(sharpness * quality.weight)
-    gate.bias.copy_(sharpness * (quality.bias - quality(clean).median()))
+    gate.weight.copy_(stage.gate_sharpness * quality.weight)
+    gate.bias.copy_(stage.gate_sharpness * (quality.bias - quality(clean).quantile(stage.gate_midpoint)))

@@ -1,14 +1,16 @@
 """The sections of a pretraining recipe."""
 
 from depthid.bundle.manifest import DecisionRule
-from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Several, Share
+from depthid_train.recipes.schema import Count, NonNegative, Positive, Run, Section, Several, Share, Whole
 
 
 class CnnStage(Section, frozen=True):
     bodies: Count
     outfits: Count  # of each body
-    stills: Count  # of each body
+    stills: Several  # of each body; the last is spoiled
     steps: Count
+    first_body: Whole = 0  # the seed; a recipe that carries on from another takes bodies that it has not seen
+    frozen_stages: Whole = 0  # from the bottom
     batch: Several = 256
     rate: Positive = 4e-3
     weight_decay: NonNegative = 0.1
@@ -25,11 +27,14 @@ class HeadStage(Section, frozen=True):
     rate: Positive = 1e-3  # of the RTA unit
     lstm_rate: Positive = 1e-4  # higher fits the simulator more closely, and real people less
     gate_sharpness: NonNegative = 60.0  # of the gate at the start, as a multiple of the CNN's read-out of quality
+    gate_midpoint: Share = 0.5  # the share of clean frames for which it starts less than half open
+    window: Count = 3  # embeddings that the LSTM sees
     shrinkage: Positive = 0.3  # of the whitening that comes first
 
 
 class PretrainingRecipe(Section, frozen=True, kw_only=True):
     kind: str
+    from_bundle: bool = False  # carry on from the CNN of --model, or of the built-in bundle
     run: Run = Run()
     rate_hz: Positive = 7.5
     frames: CnnStage
