@@ -85,7 +85,7 @@ BAD = {
     "huge.npy": (huge_npy((1, 10**6, 10**6)), "limit is 4096"),
     "endless.npy": (huge_npy((10**9, 424, 512)), "limit is 10,000,000"),
     "hollow.h5": (huge_h5((10**6, 424, 512)), "declares"),
-    "huge.mat": (huge_mat, "limit is 2 GB"),
+    "huge.mat": (huge_mat, "declares 404.4 GB"),
 }
 
 

@@ -1,7 +1,7 @@
 """Between frames as a file or a sensor has them, and frames that are upright and not mirrored."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -9,21 +9,24 @@ from numpy.typing import NDArray
 
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
+from depthid.sources.lens import Lens
 
+Box: TypeAlias = tuple[int, int, int, int]  # left, top, right, bottom; ends exclusive
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 @dataclass(frozen=True, slots=True)
 class Orientation:
-    """A frame is turned clockwise first, and then its left and right are swapped."""
+    """A frame is straightened first, then turned clockwise, and last its left and right are swapped."""
 
     rotate_deg: int = 0
     mirrored: bool = False
+    lens: Lens | None = None
 
     def upright(self, frame: Frame) -> Frame:
-        if not (self.rotate_deg or self.mirrored):
+        if not (self.rotate_deg or self.mirrored or self.lens):
             return frame
-        camera, (height, width) = frame.intrinsics, frame.depth_mm.shape
+        camera, (height, width) = self.lens.intrinsics if self.lens else frame.intrinsics, frame.depth_mm.shape
         for _ in range(self.rotate_deg // 90):
             camera, height, width = Intrinsics(camera.fy, camera.fx, height - camera.cy, camera.cx), width, height
         if self.mirrored:
@@ -32,25 +35,24 @@ class Orientation:
         return Frame(frame.captured_at_s, self._upright_image(frame.depth_mm), camera, body_index)
 
     def stored_image(self, upright: NDArray[Any]) -> NDArray[Any]:
-        return np.rot90(upright[:, ::-1] if self.mirrored else upright, self.rotate_deg // 90)
+        unturned = np.ascontiguousarray(np.rot90(upright[:, ::-1] if self.mirrored else upright, self.rotate_deg // 90))
+        return self.lens.stored_image(unturned) if self.lens else unturned
 
     def stored_point(self, xy_px: tuple[int, int], upright_shape: tuple[int, ...]) -> tuple[int, int]:
-        (x, y), (height, width) = xy_px, upright_shape
-        if self.mirrored:
-            x = width - 1 - x
-        for _ in range(self.rotate_deg // 90):
-            x, y, height, width = y, width - 1 - x, width, height
-        return x, y
+        x, y = xy_px
+        return self.stored_box((x, y, x + 1, y + 1), upright_shape)[:2]
 
-    def stored_box(
-        self, xyxy_px: tuple[int, int, int, int], upright_shape: tuple[int, ...]
-    ) -> tuple[int, int, int, int]:
-        left, top, right, bottom = xyxy_px
-        (x0, y0), (x1, y1) = (self.stored_point(xy, upright_shape) for xy in ((left, top), (right - 1, bottom - 1)))
-        return min(x0, x1), min(y0, y1), max(x0, x1) + 1, max(y0, y1) + 1
+    def stored_box(self, xyxy_px: Box, upright_shape: tuple[int, ...]) -> Box:
+        (left, top, right, bottom), (height, width) = xyxy_px, upright_shape
+        if self.mirrored:
+            left, right = width - right, width - left
+        for _ in range(self.rotate_deg // 90):
+            left, top, right, bottom, height, width = top, width - right, bottom, width - left, width, height
+        return self.lens.stored_box(left, top, right, bottom) if self.lens else (left, top, right, bottom)
 
     def _upright_image(self, stored: NDArray[Any]) -> NDArray[Any]:
-        turned = cv2.rotate(stored, _TURNS[self.rotate_deg]) if self.rotate_deg else stored
+        straight = self.lens.straighten(stored) if self.lens else stored
+        turned = cv2.rotate(straight, _TURNS[self.rotate_deg]) if self.rotate_deg else straight
         return cv2.flip(turned, 1) if self.mirrored else turned
 
 

@@ -1,22 +1,34 @@
 """Which array of a file is the depth, and which of its axes is time."""
 
 import itertools
+import math
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import UnreadableFrame
-from depthid.sources.recordings import names
-from depthid.sources.recordings.containers import CONTAINERS, Variable
-from depthid.sources.recordings.stack import KINECT_SHAPES, Image, Pixels, Stack, check_size, reading
+from depthid.sources.options import RecordingOptions
+from depthid.sources.recordings import names, times
+from depthid.sources.recordings.containers import CONTAINERS
+from depthid.sources.recordings.stack import (
+    KINECT_SHAPES,
+    Image,
+    Pixels,
+    Stack,
+    Variable,
+    check_size,
+    check_unpacked,
+    frames_bytes,
+    reading,
+)
+from depthid.sources.recordings.zipped import File
 
 
-def open_arrays(path: Path, inside: str = "") -> Stack:
+def open_arrays(path: File, options: RecordingOptions, inside: str = "") -> Stack:
     """Open a file of arrays. `inside` names one array, or a group of them, where the file holds several."""
     with reading(path):
-        found = CONTAINERS[path.suffix.lower()](path)
+        found = CONTAINERS[path.suffix.lower()](path, options)
     variables = {
         name: variable
         for name, variable in found.items()
@@ -24,10 +36,11 @@ def open_arrays(path: Path, inside: str = "") -> Stack:
     }
     chosen = _depth_names(path, variables, inside)
     if len(chosen) > 1:
-        return _frame_per_array(path, [variables[name] for name in chosen])
+        return _frame_per_array(path, {name: variables[name] for name in chosen}, options)
 
     depth = variables[chosen[0]]
     axis, count, shape = _layout(path, depth)
+    check_unpacked(path, frames_bytes(*shape, count), depth.held_bytes, options)
     group = chosen[0].rpartition("/")[0]
     bodies = [
         variable
@@ -35,6 +48,7 @@ def open_arrays(path: Path, inside: str = "") -> Stack:
         if names.says_body_index(name) and name != chosen[0] and name.rpartition("/")[0] == group
         if variable.shape == depth.shape
     ]
+    times_s = _times_s(path, [each for name, each in found.items() if names.says_time(name, group)], count)
 
     def images() -> Iterator[Image | UnreadableFrame]:
         with reading(path):
@@ -44,12 +58,21 @@ def open_arrays(path: Path, inside: str = "") -> Stack:
                 if isinstance(pixels, OSError) or isinstance(mask, OSError):
                     yield UnreadableFrame(f"{origin}: is damaged")
                 else:
-                    yield Image(origin, pixels.reshape(shape), None if mask is None else mask.reshape(shape))
+                    body_index = None if mask is None else mask.reshape(shape)
+                    yield Image(origin, pixels.reshape(shape), body_index, times_s[index] if times_s else None)
 
-    return Stack(count, images)
+    return Stack(count, images, fps=times.usual_fps(times_s or []))
 
 
-def _depth_names(path: Path, variables: dict[str, Variable], inside: str) -> list[str]:
+def _times_s(path: File, candidates: list[Variable], count: int) -> list[float] | None:
+    for variable in candidates:
+        if variable.dtype.kind in "uif" and math.prod(variable.shape) == count:
+            with reading(path):
+                return times.as_seconds(np.ravel(next(variable.slices(None))).tolist())
+    return None
+
+
+def _depth_names(path: File, variables: dict[str, Variable], inside: str) -> list[str]:
     """One array with every frame, or numbered arrays with one frame each."""
     chosen = [name for name in variables if not inside or f"{name}/".startswith(f"{inside}/")]
     if not chosen:
@@ -65,28 +88,32 @@ def _depth_names(path: Path, variables: dict[str, Variable], inside: str) -> lis
     if len(chosen) > 1 and not numbered:
         listed = ", ".join(chosen[:5]) + (", ..." if len(chosen) > 5 else "")
         raise InputError(f"{path}: holds several arrays ({listed}); name one, as in {path / chosen[0]}")
-    return sorted(chosen, key=names.numbers)
+    return chosen
 
 
-def _frame_per_array(path: Path, variables: list[Variable]) -> Stack:
+def _frame_per_array(path: File, named: dict[str, Variable], options: RecordingOptions) -> Stack:
+    order, times_s = times.arrange(list(named))
+    variables = list(named.values())
     for variable in variables:
         check_size(path, *variable.shape)
+    unpacked_bytes = sum(frames_bytes(each.shape[0], each.shape[1], 1) for each in variables)
+    check_unpacked(path, unpacked_bytes, max(each.held_bytes for each in variables), options)
 
     def images() -> Iterator[Image | UnreadableFrame]:
-        for index, variable in enumerate(variables):
+        for index, place in enumerate(order):
             origin = f"{path}, frame {index}"
             try:
                 with reading(origin):
-                    pixels = np.asarray(next(variable.slices(None)))
+                    pixels = np.asarray(next(variables[place].slices(None)))
             except InputError as error:
                 yield UnreadableFrame(str(error))
             else:
-                yield Image(origin, pixels)
+                yield Image(origin, pixels, time_s=times_s[index] if times_s else None)
 
-    return Stack(len(variables), images)
+    return Stack(len(variables), images, fps=times.usual_fps(times_s or []))
 
 
-def _layout(path: Path, variable: Variable) -> tuple[int | None, int, tuple[int, int]]:
+def _layout(path: File, variable: Variable) -> tuple[int | None, int, tuple[int, int]]:
     """The axis of time (None for a single frame), the number of frames, and their height and width."""
     axes = [axis for axis, side in enumerate(variable.shape) if side != 1]
     sides = tuple(variable.shape[axis] for axis in axes)

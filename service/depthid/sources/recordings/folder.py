@@ -3,41 +3,44 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import UnreadableFrame
-from depthid.sources.recordings import names
-from depthid.sources.recordings.files import SUFFIXES, open_file, readable_files
+from depthid.sources.options import RecordingOptions
+from depthid.sources.recordings import names, times
+from depthid.sources.recordings.files import FRAME_SUFFIXES, open_file, readable_files
 from depthid.sources.recordings.stack import Image, Stack, reading
 from depthid.sources.recordings.units import why_not_depth
+from depthid.sources.recordings.zipped import File
 
 
-def open_folder(folder: Path) -> Stack:
+def open_folder(folder: File, options: RecordingOptions) -> Stack:
     with reading(folder):
-        subfolders = sorted(path for path in folder.iterdir() if path.is_dir())
+        subfolders = sorted((path for path in folder.iterdir() if path.is_dir()), key=str)
     streams = _streams(folder)
     depth_folders = [path for path in subfolders if path.name.lower() == "depth"]
-    frames = _depth_frames(folder, _streams(depth_folders[0]) if depth_folders else streams)
+    frames = _depth_frames(folder, _streams(depth_folders[0]) if depth_folders else streams, options)
 
     masks = [files for name, files in streams.items() if names.says_body_index(name) and files != frames]
     masks += [files for path in subfolders if names.says_body_index(path.name) for files in _streams(path).values()]
-    bodies = _pair(frames, max(masks, key=len, default=[]))
+    timed = _in_order(frames)
+    bodies = _pair(list(timed), list(_in_order(max(masks, key=len, default=[]))))
+    timed = _as_listed(timed, options)
 
     def images() -> Iterator[Image | UnreadableFrame]:
-        for path in frames:
+        for path, time_s in timed.items():
             try:
-                image = _read_frame(path)
-                yield replace(image, body_index=_read_frame(bodies[path]).pixels) if path in bodies else image
+                image = _read_frame(path, options)
+                body_index = _read_frame(bodies[path], options).pixels if path in bodies else image.body_index
+                yield replace(image, body_index=body_index, time_s=time_s)
             except InputError as error:
                 yield UnreadableFrame(str(error))
 
-    return Stack(len(frames), images)
+    return Stack(len(frames), images, fps=times.usual_fps([time_s or 0 for time_s in timed.values()]))
 
 
-def _read_frame(path: Path) -> Image:
-    stack = open_file(path)
-    if stack.count > 1 or stack.intrinsics:
+def _read_frame(path: File, options: RecordingOptions) -> Image:
+    if path.suffix.lower() not in FRAME_SUFFIXES or (stack := open_file(path, options)).count > 1:
         raise InputError(f"{path}: is a whole recording, not one frame; name the file instead of its folder")
     image = next(stack.images())
     if isinstance(image, UnreadableFrame):
@@ -45,36 +48,56 @@ def _read_frame(path: Path) -> Image:
     return image
 
 
-def _streams(folder: Path) -> dict[str, list[Path]]:
-    """The folder's files, grouped by the pattern of their names, each group in natural order."""
+def _streams(folder: File) -> dict[str, list[File]]:
+    """The folder's files, grouped by the pattern of their names."""
     streams = defaultdict(list)
-    for path in sorted(readable_files(folder), key=lambda path: names.numbers(path.name)):
+    for path in readable_files(folder):
         streams[names.series(path.name)].append(path)
     return streams
 
 
-def _why_no_frame(path: Path) -> str | None:
+def _in_order(files: list[File]) -> dict[File, float | None]:
+    """Each with the time in its name, if they have times."""
+    order, times_s = times.arrange([path.stem for path in files])
+    return {files[index]: times_s[place] if times_s else None for place, index in enumerate(order)}
+
+
+def _as_listed(frames: dict[File, float | None], options: RecordingOptions) -> dict[File, float | None]:
+    """A list of times overrules the names. It lies among the frames, or beside their folder if that is `depth`."""
+    folder = next(iter(frames)).parent
+    places = [folder, folder.parent] if folder.name.lower() == "depth" else [folder]
+    listing = next((place / name for place in places for name in times.LISTS if (place / name).is_file()), None)
     try:
-        return why_not_depth(_read_frame(path))
+        return dict((listing and times.listed_times(listing, list(frames))) or frames)
+    except InputError:
+        if options.fps or None not in frames.values():
+            return frames
+        raise
+
+
+def _why_no_frame(path: File, options: RecordingOptions) -> str | None:
+    try:
+        return why_not_depth(_read_frame(path, options))
     except InputError as error:
         return str(error)
 
 
-def _why_no_frames(files: list[Path]) -> str | None:
+def _why_no_frames(files: list[File], options: RecordingOptions) -> str | None:
     """Judge a stream by a few of its files, so that a bad frame or two does not disqualify it."""
     samples = files[:: max(1, len(files) // 5)]
-    return _why_no_frame(samples[0]) if all(map(_why_no_frame, samples)) else None
+    return _why_no_frame(samples[0], options) if all(_why_no_frame(path, options) for path in samples) else None
 
 
-def _depth_frames(folder: Path, streams: dict[str, list[Path]]) -> list[Path]:
+def _depth_frames(folder: File, streams: dict[str, list[File]], options: RecordingOptions) -> list[File]:
     if not streams:
-        raise InputError(f"{folder}: is empty of depth frames: it holds no {', '.join(SUFFIXES[1:])} files")
+        raise InputError(f"{folder}: is empty of depth frames: it holds no {', '.join(FRAME_SUFFIXES)} files")
     if len(streams) == 1:
         return next(iter(streams.values()))
-    errors = {name: _why_no_frames(files) for name, files in streams.items()}
+    errors = {name: _why_no_frames(files, options) for name, files in streams.items()}
     chosen = [name for name in streams if not errors[name]]
     if not chosen:
-        raise InputError(errors[max(streams, key=lambda name: (names.says_depth(name), len(streams[name])))])
+        likeliest = max(streams, key=lambda name: (names.says_depth(name), len(streams[name]), name.endswith(".raw")))
+        raise InputError(errors[likeliest])
     chosen = names.prefer(chosen, names.may_be_depth, lambda name: "#" in name)
     longest = max(len(streams[name]) for name in chosen)
     chosen = names.prefer(chosen, lambda name: 2 * len(streams[name]) > longest, names.says_depth)
@@ -85,7 +108,7 @@ def _depth_frames(folder: Path, streams: dict[str, list[Path]]) -> list[Path]:
     return streams[chosen[0]]
 
 
-def _pair(frames: list[Path], masks: list[Path]) -> dict[Path, Path]:
+def _pair(frames: list[File], masks: list[File]) -> dict[File, File]:
     """Each frame's body index: the one with its number or, where the numbers are times, the one in its place."""
     by_number = {names.numbers(path.stem): path for path in masks}
     pairs = {path: mask for path in frames if (mask := by_number.get(names.numbers(path.stem)))}

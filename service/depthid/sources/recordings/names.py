@@ -3,10 +3,14 @@
 import re
 from collections.abc import Callable
 
+from depthid.domain.errors import InputError
+
 _BODY = re.compile(r"body.?index|body.?idx|body|user.?map|masks?|labels?", re.IGNORECASE)
 _NOT_DEPTH = re.compile(r"(?<![a-z])ir(?![a-z])|infrared|colou?r|rgb|thumb|preview|confidence", re.IGNORECASE)
 # BIWI gives each file of one frame its own letter and time: 000_000123-b_1354_depth.pgm.
 _BIWI_PART = re.compile(r"-[a-e]_\d+(?=_)")
+_NUMBER = re.compile(r"\d+(?:\.\d+(?!\.?\d))?")  # in 10.15.30.5, only the last dot is a decimal point
+_TIME = re.compile(r"t|ts|(depth_?)?(times?|(time_?)?stamps?)(_[mun]?s)?", re.IGNORECASE)
 
 
 def says_depth(name: str) -> bool:
@@ -15,6 +19,12 @@ def says_depth(name: str) -> bool:
 
 def says_body_index(name: str) -> bool:
     return _BODY.search(name) is not None
+
+
+def says_time(name: str, group: str) -> bool:
+    """Whether an array holds the times of the frames in `group`."""
+    its_group, _, last = name.rpartition("/")
+    return its_group == group and _TIME.fullmatch(last) is not None
 
 
 def may_be_depth(name: str) -> bool:
@@ -29,13 +39,34 @@ def prefer(candidates: list[str], *signs: Callable[[str], bool]) -> list[str]:
     return candidates
 
 
+def choose_stream(origin: object, streams: list[str], wanted: str | None, noun: str) -> str:
+    """The depth among a file's 16-bit and float streams, or the one that `--topic` names."""
+    if wanted is None:
+        chosen = [name for name in streams if says_depth(name) or may_be_depth(name)]
+        chosen = prefer(chosen, says_depth, lambda name: not _NOT_DEPTH.search(name.replace("to_color", "")))
+    else:
+        chosen = [name for name in streams if name.strip("/").lower() == wanted.strip("/").lower()]
+    if len(chosen) == 1:
+        return chosen[0]
+    if chosen:
+        raise InputError(f"{origin}: has several depth {noun}s ({', '.join(chosen)}); choose one with --topic")
+    if not streams:
+        raise InputError(f"{origin}: has no depth {noun}: none holds 16-bit or float images")
+    named = f" named {wanted}" if wanted else ""
+    raise InputError(f"{origin}: has no depth {noun}{named}; --topic may be one of {', '.join(streams)}")
+
+
 def series(name: str) -> str:
     """What the names of all frames of one stream share: `Depth_12.PNG` gives `depth_#.png`."""
-    return re.sub(r"\d+", "#", _BIWI_PART.sub("", name)).lower()
+    return _NUMBER.sub("#", _BIWI_PART.sub("", name)).lower()
+
+
+def number_texts(name: str) -> list[str]:
+    return _NUMBER.findall(_BIWI_PART.sub("", name))
 
 
 def numbers(name: str) -> tuple[int, ...]:
-    """A frame's place in its series, whether or not its numbers are padded."""
+    """What a frame and its body index share, whether or not their numbers are padded."""
     return tuple(map(int, re.findall(r"\d+", _BIWI_PART.sub("", name))))
 
 

@@ -19,8 +19,10 @@ from depthid.domain.arrays import Depth
 from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.domain.geometry import Intrinsics
+from depthid.sources.options import RecordingOptions
 from depthid.sources.recordings.codec import PackedDepth, pack_bytes, pack_depth, unpack_bytes, unpack_depth
 from depthid.sources.recordings.stack import Image, Stack, check_size, reading
+from depthid.sources.recordings.times import usual_fps
 
 SUFFIX = ".depthid"
 FORMAT_VERSION = 1
@@ -162,17 +164,22 @@ def _usual_fps(file: BinaryIO, offsets: list[int]) -> float | None:
     for offset in offsets[:16]:
         with contextlib.suppress(ValueError, struct.error, msgspec.DecodeError):
             times_s.append(_record(file, offset).time_s)
-    step_s = float(np.median(np.diff(times_s))) if len(times_s) > 1 else 0
-    return 1 / step_s if step_s > 0 else None
+    return usual_fps(times_s)
 
 
-def open_native(path: Path) -> Stack:
+def open_native(path: Path, options: RecordingOptions) -> Stack:
     with path.open("rb") as file:
         header = _read_header(path, file)
         offsets = list(_offsets(file))[1:]
         fps = _usual_fps(file, offsets)
     check_size(path, header.height, header.width, len(offsets))
-    return Stack(len(offsets), lambda: _images(path, (header.height, header.width), offsets), header.intrinsics, fps)
+    return Stack(
+        len(offsets),
+        lambda: _images(path, (header.height, header.width), offsets),
+        header.intrinsics,
+        fps,
+        is_native=True,
+    )
 
 
 def _images(path: Path, shape: tuple[int, int], offsets: list[int]) -> Iterator[Image | UnreadableFrame]:

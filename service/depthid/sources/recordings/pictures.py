@@ -1,17 +1,17 @@
-"""PNG, PGM and headerless files."""
+"""PNG and PGM."""
 
 import re
 import struct
-from collections.abc import Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from depthid.domain.errors import InputError
-from depthid.sources.recordings.stack import KINECT_SHAPES, MAX_SIDE_PX, Image, Pixels, Stack, check_size, reading
+from depthid.sources.options import MAX_SIDE_PX, RecordingOptions
+from depthid.sources.recordings.stack import Image, Pixels, Stack, check_size, reading
+from depthid.sources.recordings.zipped import File, size_of
 
-_PNG_START = b"\x89PNG\r\n\x1a\n"
+PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_COLOUR_TYPES = (2, 3, 4, 6)
 _GAP = rb"(?:\s|#[^\n]*\n)++"
 _PGM_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?P([2356])" + (_GAP + rb"(\d{1,12})") * 3 + rb"\s")
@@ -19,24 +19,24 @@ _MAX_FILE_BYTES = 8 * MAX_SIDE_PX**2  # the largest frame, as text
 
 
 class ColourError(InputError):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: File | str) -> None:
         super().__init__(f"{path}: is a colour image, not depth; depth is 16-bit with one channel")
 
 
-def read_picture(path: Path) -> Pixels:
+def read_picture(path: File) -> Pixels:
     """(H, W) uint8 or uint16 from a PNG or PGM, whichever the content says it is."""
     with reading(path):
-        if path.stat().st_size > _MAX_FILE_BYTES:
+        if size_of(path) > _MAX_FILE_BYTES:
             raise InputError(f"{path}: is too large for one frame; the limit is {_MAX_FILE_BYTES >> 20} MB")
         content = path.read_bytes()
-        if content.startswith(_PNG_START):
-            return _decode_png(path, content)
+        if content.startswith(PNG_START):
+            return decode_png(path, content)
         if header := _PGM_HEADER.match(content):
             return _decode_pgm(path, content, header)
     raise InputError(f"{path}: is not a PNG or PGM image, or is truncated" if content else f"{path}: is empty")
 
 
-def _decode_png(path: Path, content: bytes) -> Pixels:
+def decode_png(path: File | str, content: bytes) -> Pixels:
     width, height, _, colour_type = struct.unpack_from(">IIBB", content, 16)
     check_size(path, height, width)
     if colour_type in _PNG_COLOUR_TYPES:
@@ -49,7 +49,7 @@ def _decode_png(path: Path, content: bytes) -> Pixels:
     return pixels
 
 
-def _decode_pgm(path: Path, content: bytes, header: re.Match[bytes]) -> Pixels:
+def _decode_pgm(path: File, content: bytes, header: re.Match[bytes]) -> Pixels:
     kind, width, height, largest = map(int, header.groups())
     check_size(path, height, width)
     if kind in (3, 6):
@@ -67,10 +67,10 @@ def _decode_pgm(path: Path, content: bytes, header: re.Match[bytes]) -> Pixels:
     if values.size < height * width:
         raise InputError(f"{path}: is truncated: {values.size:,} of {height * width:,} pixels")
     pixels = values[: height * width].reshape(height, width).astype(dtype.newbyteorder("="))
-    return _mend_byte_order(pixels) if kind == 5 else pixels
+    return mend_byte_order(pixels) if kind == 5 else pixels
 
 
-def _mend_byte_order(pixels: Pixels) -> Pixels:
+def mend_byte_order(pixels: Pixels) -> Pixels:
     """Many programs write PGM in the wrong byte order, which turns smooth surfaces into noise of tens of metres."""
     rows = pixels[::4]
     if rows.max() < 20_000:
@@ -79,37 +79,6 @@ def _mend_byte_order(pixels: Pixels) -> Pixels:
     return pixels.byteswap() if 3 * swapped < as_read else pixels
 
 
-def open_picture(path: Path) -> Stack:
+def open_picture(path: File, options: RecordingOptions) -> Stack:
     image = Image(str(path), read_picture(path))
     return Stack(1, lambda: iter([image]))
-
-
-def open_raw(path: Path) -> Stack:
-    """Little-endian uint16 with no header: one frame, or several in a row."""
-    size = path.stat().st_size
-    height, width = _raw_shape(path, size)
-    check_size(path, height, width)
-    count, rest = divmod(size, 2 * height * width)
-    if rest:
-        raise InputError(f"{path}: is truncated: {size:,} bytes are not whole 16-bit frames of {width}x{height}")
-    check_size(path, height, width, count)
-
-    def images() -> Iterator[Image]:
-        with reading(path), path.open("rb") as file:
-            for index in range(count):
-                pixels = np.fromfile(file, "<u2", height * width).reshape(height, width)
-                yield Image(f"{path}, frame {index}" if count > 1 else str(path), _mend_byte_order(pixels))
-
-    return Stack(count, images)
-
-
-def _raw_shape(path: Path, size: int) -> tuple[int, int]:
-    if named := re.search(r"(\d+)[x×](\d+)", path.name, re.IGNORECASE):
-        return int(named[2]), int(named[1])
-    for height, width in KINECT_SHAPES:
-        if size == 2 * height * width:
-            return height, width
-    raise InputError(
-        f"{path}: has no header, and {size:,} bytes are not one Kinect frame; "
-        "unless it is truncated, put the size in its name, as in walk_512x424.raw"
-    )

@@ -1,25 +1,24 @@
 """A recording, in any format, as frames."""
 
 import itertools
+import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.domain.geometry import KINECT_V2, Intrinsics
+from depthid.sources.lens import Lens
 from depthid.sources.options import RecordingOptions
 from depthid.sources.orientation import Orientation
 from depthid.sources.recordings import units
-from depthid.sources.recordings.arrays import open_arrays
-from depthid.sources.recordings.containers import CONTAINERS
-from depthid.sources.recordings.files import open_with_body_index
-from depthid.sources.recordings.folder import open_folder
-from depthid.sources.recordings.stack import Image, Stack, reading
+from depthid.sources.recordings.opening import open_stack
+from depthid.sources.recordings.stack import Image, Stack, check_unpacked, frames_bytes, reading
 
-__all__ = ["Recording", "RecordingOptions", "open_recording"]
+__all__ = ["Recording", "RecordingOptions", "open_recording", "open_recordings"]
 
 DEFAULT_FPS = 30.0
 KINECT_INTRINSICS = {
@@ -27,60 +26,107 @@ KINECT_INTRINSICS = {
     (480, 640): Intrinsics(571.2, 571.2, 320, 240),
     (240, 320): Intrinsics(285.6, 285.6, 160, 120),
 }
-_PROBED_FRAMES = 100
+PROBED_FRAMES = 100
 
 
 class Recording:
-    """Frames in millimetres, read as they are needed. It can be iterated more than once.
+    """Upright frames in millimetres, read as they are needed. A file can be iterated more than once.
 
     A bad frame becomes an `UnreadableFrame`; a recording that is bad as a whole raises `InputError` on opening.
     """
 
-    def __init__(self, path: Path, options: RecordingOptions) -> None:
+    def __init__(self, path: Path, options: RecordingOptions, stack: Stack | None = None) -> None:
+        """Given a `stack`, `path` is only its name in messages."""
         self.path = path
         self.options = options
-        self.orientation = Orientation(options.rotate_deg, options.mirrored)
-        self._stack = _open_stack(path)
-        self._is_native = self._stack.intrinsics is not None
-        self._mm_per_unit = options.depth_scale or 1
+        self._stack = stack = stack or open_stack(path, options)
+        self._mm_per_unit = options.depth_scale or stack.mm_per_unit or 1
+        # The size and the camera are those of the frames as stored. The camera is None if only the user can know.
         self.height, self.width = shape = self._probe()
-        self.fps = options.fps or self._stack.fps or DEFAULT_FPS
-        # As the files have them, so before any mirroring is undone. None if only the user can know.
-        self.intrinsics = options.intrinsics or self._stack.intrinsics or KINECT_INTRINSICS.get(shape)
+        self.intrinsics = options.intrinsics or stack.intrinsics or KINECT_INTRINSICS.get(shape)
+        self.fps = options.fps or stack.fps or DEFAULT_FPS
+        lens = None
+        if stack.intrinsics and not options.intrinsics:
+            with reading(path):
+                lens = Lens.if_distorted(stack.intrinsics, stack.distortion, self.width, self.height)
+        self.orientation = Orientation(options.rotate_deg, options.mirrored, lens)
 
     def __len__(self) -> int:
+        if not self._stack.count:
+            raise TypeError("frames that come from an iterator have no length")
         return self._stack.count
 
+    def __bool__(self) -> bool:
+        return True
+
     def __iter__(self) -> Iterator[Frame | UnreadableFrame]:
-        intrinsics = self.require_intrinsics()
-        for index, image in enumerate(self.images()):
-            if isinstance(image, UnreadableFrame):
-                yield image
-                continue
-            time_s = index / self.fps if image.time_s is None or self.options.fps else image.time_s
-            frame = Frame(time_s, image.pixels, intrinsics, image.body_index)
-            yield self.orientation.upright(frame)
+        return map(self.converter(), self._stack.images())
+
+    @property
+    def assumption(self) -> str | None:
+        """What was guessed about the camera. Only the Kinect V2 has its frame size to itself."""
+        if self.options.intrinsics or self._stack.intrinsics or self.intrinsics in (None, KINECT_V2):
+            return None
+        camera = KINECT_INTRINSICS[self.height, self.width]
+        return (
+            f"{self.width}x{self.height} frames are assumed to be a Kinect V1's, with --intrinsics "
+            f"{camera.fx:g},{camera.fy:g},{camera.cx:g},{camera.cy:g}; for another sensor give its own, "
+            "or heights and names will be wrong"
+        )
 
     def require_intrinsics(self) -> Intrinsics:
-        size = f"{self.width}x{self.height}"
-        if self.intrinsics is None:
+        size, camera = f"{self.width}x{self.height}", self.intrinsics
+        if camera is None:
             raise InputError(f"{self.path}: {size} is not a Kinect's frame size; give --intrinsics fx,fy,cx,cy")
-        if not (0 <= self.intrinsics.cx <= self.width and 0 <= self.intrinsics.cy <= self.height):
+        if not (0 <= camera.cx <= self.width and 0 <= camera.cy <= self.height):
             raise InputError(f"{self.path}: cx,cy of --intrinsics lie outside its {size} frames")
-        return self.intrinsics
+        if not (10 <= camera.fx < 1e5 and 10 <= camera.fy < 1e5):
+            raise InputError(f"{self.path}: its own focal length is {camera.fx:g} pixels; give --intrinsics")
+        return camera
 
     def images(self) -> Iterator[Image | UnreadableFrame]:
-        """The frames in millimetres but without a camera, for what needs no geometry."""
-        return self._stack.images() if self._is_native else map(self._convert, self._depth_images())
+        """The frames in millimetres and with their times, but without a camera, for what needs no geometry."""
+        return map(self._normaliser(), self._stack.images())
 
-    def _depth_images(self) -> Iterator[Image | UnreadableFrame]:
-        for image in self._stack.images():
-            error = isinstance(image, Image) and units.why_not_depth(image)
-            yield UnreadableFrame(error) if error else image
+    def converter(self) -> Callable[[Image | UnreadableFrame], Frame | UnreadableFrame]:
+        """Makes frames of images like this recording's, which must come in order."""
+        intrinsics, normalise = self.require_intrinsics(), self._normaliser()
 
-    def _convert(self, image: Image | UnreadableFrame) -> Image | UnreadableFrame:
+        def convert(stored: Image | UnreadableFrame) -> Frame | UnreadableFrame:
+            image = normalise(stored)
+            if isinstance(image, UnreadableFrame):
+                return image
+            return self.orientation.upright(Frame(image.time_s or 0.0, image.pixels, intrinsics, image.body_index))
+
+        return convert
+
+    def _normaliser(self) -> Callable[[Image | UnreadableFrame], Image | UnreadableFrame]:
+        indices = itertools.count()
+        offset_s, latest_s = 0.0, -math.inf
+
+        def normalise(stored: Image | UnreadableFrame) -> Image | UnreadableFrame:
+            nonlocal offset_s, latest_s
+            index, image = next(indices), stored if self._stack.is_native else self._in_millimetres(stored)
+            if isinstance(image, UnreadableFrame):
+                return image
+            if image.time_s is None or self.options.fps:
+                return replace(image, time_s=index / self.fps)
+            if self._stack.is_native:
+                return image
+            if latest_s == -math.inf:
+                offset_s = index / self.fps - image.time_s
+            elif image.time_s + offset_s <= latest_s:  # the recorder's clock was set back
+                offset_s = latest_s + 1 / self.fps - image.time_s
+            latest_s = image.time_s + offset_s
+            return replace(image, time_s=latest_s)
+
+        return normalise
+
+    def _in_millimetres(self, image: Image | UnreadableFrame) -> Image | UnreadableFrame:
         if isinstance(image, UnreadableFrame):
             return image
+        if error := units.why_not_depth(image):
+            return UnreadableFrame(error)
         for what, pixels in (("is", image.pixels), ("has a body index of", image.body_index)):
             if pixels is not None and pixels.shape != (self.height, self.width):
                 height, width = pixels.shape
@@ -92,36 +138,27 @@ class Recording:
 
     def _probe(self) -> tuple[int, int]:
         """The frame size, from the first frames; and a refusal unless they are depth in the stated unit."""
-        range_mm = units.ANY_RANGE_MM if self.options.depth_scale else units.KINECT_RANGE_MM
+        is_unit_known = self.options.depth_scale or self._stack.mm_per_unit
+        range_mm = units.ANY_RANGE_MM if is_unit_known else units.KINECT_RANGE_MM
         shapes: Counter[tuple[int, int]] = Counter()
         unreadable, wrong_unit = [], []
         plausible = 0
-        for image in itertools.islice(self._depth_images(), _PROBED_FRAMES):
-            if isinstance(image, UnreadableFrame):
-                unreadable.append(image.error)
+        for image in itertools.islice(self._stack.images(), PROBED_FRAMES):
+            error = image.error if isinstance(image, UnreadableFrame) else units.why_not_depth(image)
+            if error or isinstance(image, UnreadableFrame):
+                unreadable.append(error)
                 continue
             shapes[image.pixels.shape] += 1
-            if not self._is_native and (error := units.why_wrong_unit(image, self._mm_per_unit, range_mm)):
+            check_unpacked(self.path, frames_bytes(*shapes.most_common(1)[0][0], self._stack.count), None, self.options)
+            if not self._stack.is_native and (error := units.why_wrong_unit(image, self._mm_per_unit, range_mm)):
                 wrong_unit.append(error)
             elif units.sample_median(image.pixels) is not None:
                 plausible += 1
             if plausible > len(wrong_unit) and max(shapes.values()) > 1:
                 break
         if not shapes or len(wrong_unit) > 2 * plausible:
-            raise InputError((wrong_unit or unreadable)[0])
+            raise InputError((wrong_unit or unreadable or [f"{self.path}: is empty: it holds no frames"])[0])
         return shapes.most_common(1)[0][0]
-
-
-def _open_stack(path: Path) -> Stack:
-    with reading(path):
-        if path.is_dir():
-            return open_folder(path)
-        if path.is_file():
-            return open_with_body_index(path)
-        for container in path.parents:
-            if container.suffix.lower() in CONTAINERS and container.is_file():
-                return open_arrays(container, path.relative_to(container).as_posix())
-        raise InputError(f"{path}: is not a file or a folder" if path.exists() else f"{path}: no such file or folder")
 
 
 def open_recording(path: str | os.PathLike[str], options: RecordingOptions | None = None) -> Recording:
@@ -137,7 +174,6 @@ def open_recordings(paths: Iterable[Path], options: RecordingOptions) -> list[Re
     for path in paths:
         recordings.append(recording := open_recording(path, options))
         if options.max_bytes is not None:
-            options = replace(
-                options, max_bytes=options.max_bytes - 2 * len(recording) * recording.height * recording.width
-            )
+            used_bytes = frames_bytes(recording.height, recording.width, len(recording))
+            options = replace(options, max_bytes=options.max_bytes - used_bytes)
     return recordings

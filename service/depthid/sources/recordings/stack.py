@@ -3,18 +3,22 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import UnreadableFrame
 from depthid.domain.geometry import Intrinsics
+from depthid.sources.options import MAX_SIDE_PX, RecordingOptions
+from depthid.sources.recordings.zipped import File
 
-MAX_SIDE_PX = 4096
 MAX_FRAMES = 10_000_000
 MAX_LOADED_BYTES = 2 << 30  # for what cannot be read a frame at a time
+# A file may unpack to the first of these whatever its size, and beyond that to the second times its size.
+ANY_FILE_BYTES, MAX_COMPRESSION = 1 << 30, 150
+_LEAST_FRAME_BYTES = 64 << 10  # however small a frame is, it takes time
 KINECT_SHAPES = ((424, 512), (480, 640), (240, 320))
 
 Pixels: TypeAlias = NDArray[Any]  # in the file's own type and unit
@@ -32,13 +36,33 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class Stack:
-    count: int
+    """The frames, and whatever else the format knows."""
+
+    count: int  # 0 if it is not known
     images: Callable[[], Iterator[Image | UnreadableFrame]]  # each call starts from the first frame
-    intrinsics: Intrinsics | None = None  # these two are known only in depthid's own format
+    intrinsics: Intrinsics | None = None
     fps: float | None = None
+    mm_per_unit: float | None = None
+    distortion: tuple[float, ...] = ()  # in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6
+    is_native: bool = False  # the images already keep every convention of depthid's
 
 
-def check_size(origin: Path | str, height: int, width: int, frames: int = 1) -> None:
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """An array in a file, not read yet."""
+
+    shape: tuple[int, ...]  # as the program that wrote it saw it
+    dtype: np.dtype[Any]
+    # Along one axis; None gives the whole array, once. An error stands in for a damaged slice that can be stepped over.
+    slices: Callable[[int | None], Iterator[Pixels | OSError]]
+    held_bytes: int  # the size of the files that hold it
+
+
+def split(array: Pixels, axis: int | None) -> Iterator[Pixels]:
+    return iter([array] if axis is None else np.moveaxis(array, axis, 0))
+
+
+def check_size(origin: File | str, height: int, width: int, frames: int = 1) -> None:
     """Refuse a declared size before anything is allocated for it."""
     if min(height, width, frames) < 1:
         raise InputError(f"{origin}: is empty: it holds no frames")
@@ -48,8 +72,27 @@ def check_size(origin: Path | str, height: int, width: int, frames: int = 1) -> 
         raise InputError(f"{origin}: declares {frames:,} frames; the limit is {MAX_FRAMES:,}")
 
 
+def frames_bytes(height: int, width: int, frames: int) -> int:
+    """What frames count for against a limit."""
+    return frames * max(2 * height * width, _LEAST_FRAME_BYTES)
+
+
+def check_unpacked(origin: File, unpacked_bytes: int, held_bytes: int | None, options: RecordingOptions) -> None:
+    """Refuse what is far larger than it looks. Without `held_bytes`, only a limit that was set counts."""
+    if options.max_bytes is not None and unpacked_bytes > options.max_bytes:
+        raise InputError(
+            f"{origin}: unpacks to {unpacked_bytes / 2**20:,.0f} MB; the limit is {options.max_bytes / 2**20:,.0f} MB"
+        )
+    if held_bytes is not None and unpacked_bytes > max(ANY_FILE_BYTES, MAX_COMPRESSION * held_bytes):
+        raise InputError(
+            f"{origin}: declares {unpacked_bytes / 2**30:,.1f} GB of frames and holds {held_bytes:,} bytes; over "
+            f"{ANY_FILE_BYTES >> 30} GB, the limit is {MAX_COMPRESSION} times a file's size. "
+            "If it is sound, save it uncompressed or in parts"
+        )
+
+
 @contextmanager
-def reading(origin: Path | str) -> Iterator[None]:
+def reading(origin: File | str, advice: str = "") -> Iterator[None]:
     """Blame the file for what goes wrong inside: decoders raise nearly every kind of error on damaged input."""
     try:
         yield
@@ -58,4 +101,14 @@ def reading(origin: Path | str) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno:
             raise InputError(f"{origin}: {error.strerror}") from error
-        raise InputError(f"{origin}: is truncated or damaged ({error})") from error
+        raise InputError(f"{origin}: is truncated or damaged ({error}){advice and '; ' + advice}") from error
+
+
+@contextmanager
+def importing(origin: File, extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"{origin}: reading it needs the `{extra}` extra ({error}); run `pip install 'depthid[{extra}]'`"
+        ) from error

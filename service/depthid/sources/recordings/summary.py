@@ -45,7 +45,7 @@ def summarise(recording: Recording) -> Summary:
     valid_up_to = np.cumsum(histogram[1:])
     valid = int(valid_up_to[-1])
     duration_s = len(recording) / recording.fps
-    if first_s is not None and last_s is not None and not recording.options.fps:
+    if first_s is not None and last_s is not None and not unreadable:
         duration_s = last_s - first_s + 1 / recording.fps
     return Summary(
         recording=str(recording.path),

@@ -37,7 +37,7 @@ def why_wrong_unit(image: Image, mm_per_unit: float, range_mm: tuple[int, int]) 
     elif median < KINECT_RANGE_MM[0]:
         advice = "if it is in centimetres, give --depth-scale 10 (or 1, if it really is that near)"
     elif median <= KINECT_RANGE_MM[1]:
-        advice = "it looks like millimetres already, so leave out --depth-scale"
+        advice = "it looks like millimetres already, for which --depth-scale is 1"
     elif image.pixels.max() == SATURATED:
         advice = (
             "it looks stretched to 65535 for display, and unless all frames share one --depth-scale it is not metric"

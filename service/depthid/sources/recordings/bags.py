@@ -1,0 +1,163 @@
+"""ROS 1 and ROS 2 bags, which is also what RealSense's recorder writes."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from depthid.domain.errors import InputError
+from depthid.domain.frame import UnreadableFrame
+from depthid.domain.geometry import Intrinsics
+from depthid.sources.options import RecordingOptions
+from depthid.sources.recordings import names, ros_images
+from depthid.sources.recordings.stack import (
+    Image,
+    Stack,
+    check_size,
+    check_unpacked,
+    frames_bytes,
+    importing,
+    reading,
+)
+from depthid.sources.recordings.times import usual_fps
+
+SUFFIXES = (".bag", ".db3", ".mcap")
+METADATA = "metadata.yaml"  # marks a folder as a ROS 2 bag
+_IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+_CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+_MENDERS = {".bag": "`rosbag reindex` or `rosbag fix`", ".db3": "sqlite3's `.recover`", ".mcap": "`mcap recover`"}
+_TIMED_FRAMES = 16
+
+
+class _Bag:
+    def __init__(self, reader: Any, types: Any, is_ros1: bool) -> None:
+        self._reader, self._types, self._is_ros1 = reader, types, is_ros1
+
+    def topics(self, *kinds: str) -> list[str]:
+        return sorted({each.topic for each in self._reader.connections if each.msgtype in kinds and each.msgcount})
+
+    def count(self, topic: str) -> int:
+        return sum(each.msgcount for each in self._reader.connections if each.topic == topic)
+
+    def raw(self, topic: str) -> Iterator[tuple[str, float, bytes]]:
+        """Each message's type, the time at which it was recorded, and its bytes."""
+        with closing(self._reader.messages([each for each in self._reader.connections if each.topic == topic])) as all_:
+            yield from ((connection.msgtype, time_ns / 1e9, content) for connection, time_ns, content in all_)
+
+    def parse(self, kind: str, content: bytes) -> Any:
+        if not self._is_ros1:
+            return self._types.deserialize_cdr(content, kind)
+        # Not `deserialize_ros1`, which refuses the bytes that RealSense adds after an image.
+        definition = self._types.get_msgdef(kind)
+        return definition.deserialize_ros1(content, 0, definition.cls, self._types)[0]
+
+    def messages(self, topic: str) -> Iterator[Any]:
+        return (self.parse(kind, content) for kind, _, content in self.raw(topic))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Bag]:
+    with importing(path, "ros"):
+        from rosbags import rosbag1, rosbag2
+        from rosbags.typesys import Stores, get_typestore
+    is_ros1 = path.is_file() and path.suffix.lower() == ".bag"
+    mender = _MENDERS.get(path.suffix.lower(), "`ros2 bag reindex`")
+    with reading(path, f"if the recording was cut short, {mender} may save its frames"), ExitStack() as stack:
+        reader = stack.enter_context(rosbag1.Reader(path) if is_ros1 else rosbag2.Reader(path))
+        yield _Bag(reader, get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_HUMBLE), is_ros1)
+
+
+def open_bag(path: Path, options: RecordingOptions) -> Stack:
+    files = [file for file in path.iterdir() if file.is_file()] if path.is_dir() else [path]
+    if options.max_bytes is not None and any(file.suffix == ".zstd" for file in files):
+        raise InputError(f"{path}: is compressed as a whole, so its size cannot be checked; decompress it first")
+    with _opened(path) as bag:
+        topic = _depth_topic(path, bag, options.topic)
+        count, first = bag.count(topic), next(bag.messages(topic))
+        height, width = ros_images.decode(f"{path}, {topic}", first).shape
+        check_size(path, height, width, count)
+        check_unpacked(path, frames_bytes(height, width, count), sum(file.stat().st_size for file in files), options)
+        intrinsics, distortion = _camera(bag, topic, first.header.frame_id, width, height)
+        mm_per_unit = _realsense_unit_mm(bag, topic) or (1000 if "f" in (ros_images.pixel_type(first) or "") else 1)
+        device_times_s = _realsense_times_s(bag, topic)
+        stamps_s = [_stamp_s(message) for message in itertools.islice(bag.messages(topic), _TIMED_FRAMES)]
+    # Some publishers leave the stamp at zero, and then only the recorder's clock is left.
+    has_stamps = count == 1 or usual_fps(stamps_s) is not None
+
+    def images() -> Iterator[Image | UnreadableFrame]:
+        with _opened(path) as bag:
+            for index, (kind, recorded_s, content) in enumerate(bag.raw(topic)):
+                origin = f"{path}, frame {index}"
+                try:
+                    with reading(origin):
+                        message = bag.parse(kind, content)
+                        time_s = _stamp_s(message) if has_stamps else recorded_s
+                        pixels = ros_images.decode(origin, message)
+                        image = Image(origin, pixels, time_s=device_times_s[index] if device_times_s else time_s)
+                except InputError as error:
+                    yield UnreadableFrame(str(error))
+                else:
+                    yield image
+
+    timed = () if device_times_s or has_stamps else itertools.islice(images(), _TIMED_FRAMES)
+    recorded_s = [image.time_s or 0 for image in timed if isinstance(image, Image)]
+    fps = usual_fps(device_times_s or recorded_s or stamps_s)
+    return Stack(count, images, intrinsics, fps, mm_per_unit, distortion)
+
+
+def _stamp_s(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
+
+
+def _depth_topic(path: Path, bag: _Bag, wanted: str | None) -> str:
+    topics = [topic for topic in bag.topics(*_IMAGES) if ros_images.pixel_type(next(bag.messages(topic)))]
+    if wanted is None:  # a compressed copy is no second stream
+        topics = [topic for topic in topics if topic == _uncompressed(topic) or _uncompressed(topic) not in topics]
+    elif twins := [topic for topic in topics if _uncompressed(topic).strip("/") == wanted.strip("/")]:
+        wanted = twins[0]
+    return names.choose_stream(path, topics, wanted, "topic")
+
+
+def _uncompressed(topic: str) -> str:
+    return re.sub(r"/compressed(Depth)?$", "", topic)
+
+
+def _camera(
+    bag: _Bag, topic: str, frame_id: str, width: int, height: int
+) -> tuple[Intrinsics | None, tuple[float, ...]]:
+    """From the camera_info beside the topic or, failing that, one for the same optical frame."""
+    infos = {name: next(bag.messages(name)) for name in bag.topics(_CAMERA_INFO)}
+    namespaces = {name: re.sub(r"(info/)?[^/]*$", "", name) for name in infos}
+    beside = [name for name in infos if topic.startswith(namespaces[name])]
+    beside.sort(key=lambda name: (len(namespaces[name]), names.says_depth(name)), reverse=True)
+    for name in beside + [name for name, info in infos.items() if frame_id and info.header.frame_id == frame_id]:
+        info = infos[name]
+        # ROS 2 has these three in lower case.
+        k, p, d = (getattr(info, key if hasattr(info, key) else key.lower()).tolist() for key in "KPD")
+        is_rectified = "rect" in topic.rpartition(namespaces[name])[2] or "registered" in topic
+        fx, fy, cx, cy = (p[0], p[5], p[2], p[6]) if is_rectified and p[0] > 0 else (k[0], k[4], k[2], k[5])
+        scale = width / (info.width or width)  # the images may have been binned or decimated
+        if fx > 0 and fy > 0 and abs(scale * (info.height or height) - height) <= 0.02 * height:
+            is_modelled = info.distortion_model in ("plumb_bob", "rational_polynomial") and not is_rectified
+            return Intrinsics(fx * scale, fy * scale, cx * scale, cy * scale), tuple(d[:8]) if is_modelled else ()
+    return None, ()
+
+
+def _realsense_unit_mm(bag: _Bag, topic: str) -> float | None:
+    sensor = "/".join(topic.split("/")[:3])
+    for name in bag.topics("std_msgs/msg/Float32", "std_msgs/msg/String"):
+        if name.replace(" ", "_").lower() == f"{sensor}/option/depth_units/value":
+            return round(1000 * float(next(bag.messages(name)).data), 6)
+    return None
+
+
+def _realsense_times_s(bag: _Bag, topic: str) -> list[float]:
+    """In a `.db3`, an image's own stamp only says when it reached the recorder."""
+    name = topic.partition("/image/data")[0] + "/image/metadata"
+    if name not in bag.topics("std_msgs/msg/String"):
+        return []
+    found = (re.search(r"(?:^|;)timestamp=([\d.]+)", message.data) for message in bag.messages(name))
+    times_s = [float(match[1]) / 1000 for match in found if match]
+    return times_s if len(times_s) == bag.count(topic) else []
