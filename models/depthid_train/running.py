@@ -29,6 +29,7 @@ EVALUATIONS = {
     "strangers": "evaluation.strangers:run_strangers",
     "held-out-threshold": "evaluation.held_out_threshold:run_held_out_threshold",
     "attention": "evaluation.attention:run_attention",
+    "views": "evaluation.views:run_views",
     "tracking": "evaluation.tracking:run_tracking",
     "table": "paper.table:run_table",
     "sweep": "paper.sweep:run_sweep",
