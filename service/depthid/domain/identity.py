@@ -44,6 +44,7 @@ class Likelihoods:
     shortfall: Reason | None = Reason.JUST_SEEN  # what the evidence lacks, in amount or kind
     ripe: bool = False  # it has been watched for long enough to be called unknown
     breaks: int = 0  # times that the track has turned out to follow another body; its evidence then starts afresh
+    appearance: bytes = b""  # the unit mean of its states, as float16; empty without evidence. Never to be stored
 
 
 @dataclass(frozen=True, slots=True)
