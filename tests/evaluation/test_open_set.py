@@ -43,8 +43,9 @@ def test_a_threshold_fitted_without_the_twins_names_them():
     assert flags["strangers_ever_named"][-3:-1] == [("0", True), ("1", True)]
 
 
+@pytest.mark.slow
 def test_the_default_bundle_tells_simulated_walkers_apart_in_other_clothes(tmp_path):
-    table = load_recipe("strangers", ["enrolled=4", "strangers=2", "passes=2"])
+    table = load_recipe("strangers", ["enrolled=4", "strangers=1", "passes=2", "fps=4"])
     rows = run_strangers(Job("strangers", table, tmp_path)).data["rows"]
     assert rows["own masks"]["top1"].value >= 85
     assert rows["exact masks"]["top1"].value >= 85

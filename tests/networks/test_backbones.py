@@ -46,6 +46,7 @@ def test_seven_stages_hold_every_weight_and_colour_weights_fit_depth(name):
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("paper", "metric"), ("resnet18", "paper"), ("compact", "paper")])
+@pytest.mark.slow
 def test_every_backbone_exports_and_serves(name, encoding, tmp_path):
     shape = IMAGE_SHAPES[encoding]
     network = build_backbone(name, shape)

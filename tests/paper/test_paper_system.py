@@ -64,6 +64,7 @@ def paper_site(tmp_path):
     return {"DEPTHID_MODEL": str(model), "DEPTHID_DATA": str(data)}
 
 
+@pytest.mark.slow
 def test_the_paper_s_model_names_people_through_capture_redis_identity_and_api(paper_site, tmp_path):
     script = together(stand(PEOPLE["slim"], 8, (-0.45, 2.75), 7.5), stand(PEOPLE["broad"], 8, (0.45, 2.75), 7.5))
     source = ("--source", save_recording(tmp_path / "hall.npz", script), "--loop", *FLAGS)

@@ -46,12 +46,14 @@ def learn(folder, **reward):
 
 
 @pytest.mark.parametrize(("judge", "gap"), [("correct", 0.3), ("posterior", 0.8)])
+@pytest.mark.slow
 def test_rta_learns_to_weigh_spoiled_frames_less(tmp_path, judge, gap):
     weights, is_clean = learn(tmp_path, judge=judge)
     assert separation(weights, is_clean) > 0.99
     assert weights[is_clean].mean() - weights[~is_clean].mean() > gap
 
 
+@pytest.mark.slow
 def test_the_printed_reward_teaches_it_nothing(tmp_path):
     weights, is_clean = learn(tmp_path, reward="printed")
     assert abs(weights[is_clean].mean() - weights[~is_clean].mean()) < 0.2

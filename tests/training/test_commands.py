@@ -52,6 +52,7 @@ def sets(*changes):
 
 
 @pytest.mark.parametrize("end_to_end", ["false", "true"])
+@pytest.mark.slow
 def test_a_user_s_own_backbone_trains_reports_and_serves(depthid, site, recipe, end_to_end):
     common = ("--dataset", site, *FLAGS, "--json")
     trained = depthid(
@@ -89,6 +90,7 @@ def test_a_backbone_that_onnx_cannot_express_is_refused_before_training(depthid,
     assert "validation loss" not in output
 
 
+@pytest.mark.slow
 def test_test_data_has_no_effect_on_the_bundle(depthid, site, recipe):
     shutil.copytree(site / "train", "no-test/train")
     depthid("train", recipe, "--out", "with", "--dataset", site, *FLAGS)
@@ -98,6 +100,7 @@ def test_test_data_has_no_effect_on_the_bundle(depthid, site, recipe):
     assert read_manifest(Path("with")).bundle_id != read_manifest(Path("reseeded")).bundle_id
 
 
+@pytest.mark.slow
 def test_the_site_workflow_fine_tunes_evaluates_and_names(depthid, site, recipe):
     shutil.copytree(site, "site")
     save(Path("site/test/visitor/0.npy"), frames(STRANGER))
@@ -120,6 +123,7 @@ def test_the_site_workflow_fine_tunes_evaluates_and_names(depthid, site, recipe)
     assert track["score"] == pytest.approx(result["predictions"][1]["score"], abs=1e-3)  # measured as it is served
 
 
+@pytest.mark.slow
 def test_colour_weights_feed_split_rate_transfer(depthid, site, recipe):
     Path("market/bounding_box_train").mkdir(parents=True)
     for person, camera in np.ndindex(2, 3):
@@ -136,6 +140,7 @@ def test_colour_weights_feed_split_rate_transfer(depthid, site, recipe):
     assert not torch.equal(depth["frame.1.1.weight"], colour["1.1.weight"].half())
 
 
+@pytest.mark.slow
 def test_the_sweep_trains_each_distinct_point_once(depthid, site, recipe):
     write_tensors(Path("colour.safetensors"), tiny_backbone((3, 128, 64)).state_dict())
     sweep = sets("kind=sweep", "network.weights=colour.safetensors", "bottoms=[0,1,2]", "seeds=1", "frames.epochs=1")
@@ -147,6 +152,7 @@ def test_the_sweep_trains_each_distinct_point_once(depthid, site, recipe):
     assert Path("out/sweep.png").exists()
 
 
+@pytest.mark.slow
 def test_simulated_experiments_say_that_they_are_simulated(depthid, recipe):
     small = ("seeds=2", "data.simulation={people=6,walks=1,frames=4}", "frames.epochs=1", "frames.steps_per_epoch=2")
     small += ("sequences.epochs=1", "sequences.steps_per_epoch=2")
@@ -162,6 +168,7 @@ def test_simulated_experiments_say_that_they_are_simulated(depthid, recipe):
     assert len(fusion["methods"]["multi-shot, body depth + head colour"]["predictions"]) == 4 * 2
 
 
+@pytest.mark.slow
 def test_a_killed_run_carries_on_to_the_same_bundle(depthid, site, recipe):
     command = ["train", recipe, "--dataset", str(site), *FLAGS, *sets("run.checkpoint_s=0", "frames.epochs=3")]
     with subprocess.Popen(
@@ -186,6 +193,7 @@ def test_a_second_run_leaves_the_first_one_s_folder_alone(depthid, site, recipe)
         assert folder.exists()
 
 
+@pytest.mark.slow
 def test_two_processes_under_torchrun_make_one_bundle_and_one_report(site, recipe):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--rdzv-backend", "c10d"]
     torchrun += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]

@@ -24,6 +24,7 @@ def test_the_shipped_bundle_carries_the_committed_recipe(tmp_path):
     assert manifest.rule == committed.rule
 
 
+@pytest.mark.slow
 def test_the_recipe_builds_a_bundle_and_a_second_run_reuses_its_work(tmp_path, monkeypatch):
     monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
     table, made = load_recipe("default", TINY), []
@@ -34,6 +35,7 @@ def test_the_recipe_builds_a_bundle_and_a_second_run_reuses_its_work(tmp_path, m
     assert Bundle(tmp_path / "first").id == Bundle(tmp_path / "second").id != Bundle().id
 
 
+@pytest.mark.slow
 def test_an_interrupted_cnn_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     corpus = np.random.default_rng(0).integers(256, size=(4, 3, 2, 128, 64), dtype=np.uint8)
     stage, hardware = CnnStage(bodies=4, outfits=1, stills=3, steps=4, batch=4), choose_hardware("cpu", "fp32")
@@ -55,6 +57,7 @@ def test_an_interrupted_cnn_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     torch.testing.assert_close(train("broken"), train("whole"))
 
 
+@pytest.mark.slow
 def test_episodes_teach_the_gate_to_shut_on_spoiled_frames(tmp_path):
     torch.manual_seed(0)
     runs = torch.randn(32, 1, 1, 16) + 0.3 * torch.randn(32, 3, 8, 16)
