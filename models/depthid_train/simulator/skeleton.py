@@ -105,18 +105,30 @@ def straighten(joints_m: Floats, wrists_m: Floats) -> Floats:
 
 @kernel
 def _chain(turns: Floats, straightening: Floats, rest_m: Floats, parents: NDArray[np.int_]) -> tuple[Floats, Floats]:
-    """Forward kinematics: each joint's (3, 4) transform of modelled points, and where the joint ends up."""
+    """Forward kinematics: each joint's (3, 4) transform of modelled points, and where the joint ends up.
+
+    The products are spelled out because numba takes ten times as long to compile array expressions.
+    """
     orientations = turns.copy()
     transforms = np.zeros((len(parents), 3, 4), np.float32)
     joints_m = np.zeros_like(rest_m)
     for joint, parent in enumerate(parents):
-        if parent >= 0:
-            orientations[joint] = orientations[parent] @ turns[joint]
-            joints_m[joint] = (transforms[parent, :, :3] * rest_m[joint]).sum(axis=1) + transforms[parent, :, 3]
-        rotation = orientations[joint] @ straightening[joint]
-        transforms[joint, :, :3] = rotation
-        transforms[joint, :, 3] = joints_m[joint] - rotation @ rest_m[joint]
+        for row in range(3):
+            if parent >= 0:
+                joints_m[joint, row] = transforms[parent, row, 3]
+                for column in range(3):
+                    joints_m[joint, row] += transforms[parent, row, column] * rest_m[joint, column]
+                    orientations[joint, row, column] = _product(orientations[parent], turns[joint], row, column)
+            transforms[joint, row, 3] = joints_m[joint, row]
+            for column in range(3):
+                transforms[joint, row, column] = _product(orientations[joint], straightening[joint], row, column)
+                transforms[joint, row, 3] -= transforms[joint, row, column] * rest_m[joint, column]
     return transforms, joints_m
+
+
+@kernel
+def _product(left: Floats, right: Floats, row: int, column: int) -> float:
+    return float(left[row, 0] * right[0, column] + left[row, 1] * right[1, column] + left[row, 2] * right[2, column])
 
 
 @kernel
