@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TORCH ?= torch==2.13.0
 # Not an extra: it asks for an old numpy, and for an OpenCV that overwrites ours, but needs neither.
 ORBBEC ?= pyorbbecsdk2>=2.1.2,<3
-# Programs that the tests start for real. Each is also the name of its Debian package.
+# Programs that the tests start for real. Each is also the name of its Debian package. RealSense's SDK needs libusb too.
 TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium
 export PATH := $(PATH):/usr/sbin
 # The tests start hundreds of processes, and each would compile every module that it imports again.
@@ -62,6 +62,7 @@ $(VENV)/.bodies: $(VENV)/.dev
 
 test-programs:
 	@missing=$$(for program in $(TEST_PROGRAMS); do command -v $$program >/dev/null || echo $$program; done | xargs); \
+	ldconfig -p | grep -q libusb-1.0 || missing="$$missing libusb-1.0-0"; \
 	if [ -z "$$missing" ]; then exit 0; fi; \
 	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing; \

@@ -30,6 +30,28 @@ def test_a_driver_that_cannot_be_used_is_a_warning_and_leaves_stdout_alone(monke
     assert capfd.readouterr().out == ""
 
 
+def test_a_card_that_opens_but_cannot_run_is_not_trusted(monkeypatch):
+    class OldCard(runtime.onnxruntime.InferenceSession):
+        def __init__(self, graph, options, providers):
+            super().__init__(graph, options, providers=[runtime.CPU])
+            self.is_on_card = len(providers) > 1
+
+        def get_providers(self):
+            return [runtime.CUDA if self.is_on_card else runtime.CPU]
+
+        def run(self, *arguments):
+            super().run(*arguments)
+            raise RuntimeError("no kernel image is available for execution on the device")
+
+    monkeypatch.setattr(runtime, "has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: [runtime.CUDA])
+    monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: None)
+    monkeypatch.setattr(runtime.onnxruntime, "InferenceSession", OldCard)
+    assert Bundle(provider="auto").provider == runtime.CPU
+    with pytest.raises(InputError, match=r"no kernel image.*Turing"):
+        _ = Bundle(provider="cuda").provider
+
+
 @pytest.mark.skipif(not runtime.has_nvidia_driver(), reason="needs an NVIDIA GPU and depthid[cuda]")
 def test_cuda_embeds_as_the_cpu_does():
     patches = patches_of(stand(ADA))

@@ -7,6 +7,7 @@ import logging
 import sys
 from typing import Literal
 
+import numpy as np
 import onnxruntime
 
 from depthid.domain.errors import InputError
@@ -64,4 +65,21 @@ def _open_on_cuda(graph: bytes, options: onnxruntime.SessionOptions) -> onnxrunt
         raise _NoCuda("ONNX Runtime cannot use the GPU; run `depthid doctor`")
     # Without this, a CUDA failure in mid-run moves the session to the CPU without a word.
     session.disable_fallback()
+    _try_out(session)
     return session
+
+
+def _try_out(session: onnxruntime.InferenceSession) -> None:
+    """A card that is too old for the wheel's kernels opens a session, and fails only when it is run."""
+    blanks = {
+        each.name: np.zeros(
+            [side if isinstance(side, int) else 1 for side in each.shape],
+            np.uint8 if each.type == "tensor(uint8)" else np.float32,
+        )
+        for each in session.get_inputs()
+    }
+    try:
+        session.run(None, blanks)
+    except Exception as error:  # ONNX Runtime's errors have no common base
+        cause = str(error).partition("\n")[0]
+        raise _NoCuda(f"a trial run on the GPU failed ({cause}); it needs a Turing card (2018) or newer") from error

@@ -41,6 +41,8 @@ def enroll(
     settings = load_settings(config, {"data": data, "model": model, "threads": threads})
     bundle = Bundle(settings.model, provider=settings.provider, threads=settings.threads)
     opened = [open_recording(path, options) for path in recordings]
+    for assumption in {recording.assumption for recording in opened} - {None}:
+        typer.echo(f"Note: {assumption}", err=True)
     enrolment = enrol_recordings(settings.data, bundle, name, opened, tracks or (), show_progress)
     if as_json:
         person = {"person": enrolment.person.name, "person_id": enrolment.person.person_id}

@@ -11,7 +11,7 @@ from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.people.progress import Progress, unwatched
 from depthid.recognition.sample import EmbeddedSample, embed_sample
 from depthid.store.calibration import read_calibration
-from depthid.store.database import Database
+from depthid.store.database import Database, opened
 from depthid.store.people import names_by_id
 from depthid.store.samples import (
     DamagedSampleError,
@@ -44,11 +44,13 @@ def load_gallery(database: Database, bundle: Bundle, progress: Progress = unwatc
     return Gallery(bundle.id, people, calibration.threshold if calibration else None)
 
 
-def load_named_gallery(data: Path, bundle: Bundle, progress: Progress = unwatched) -> tuple[Gallery, dict[str, str]]:
+def load_named_gallery(
+    data: Path | Database, bundle: Bundle, progress: Progress = unwatched
+) -> tuple[Gallery, dict[str, str]]:
     """A data folder's gallery, and everyone's name by `person_id`. Where there is no database, none is made."""
-    if not Database.exists(data):
+    if isinstance(data, Path) and not Database.exists(data):
         return Gallery(bundle.id), {}
-    with Database(data) as database:
+    with opened(data) as database:
         gallery = load_gallery(database, bundle, progress)
         with database.read() as connection:
             names = names_by_id(connection)

@@ -59,7 +59,7 @@ class Pipeline:
 
 
 def observer_options(options: RecordingOptions) -> ObserverOptions:
-    return ObserverOptions(segmented=options.segmented, floor=options.floor)
+    return ObserverOptions(segmented=options.segmented, floor=options.floor, roll_deg=options.roll_deg or 0.0)
 
 
 def nobody_found(options: ObserverOptions) -> str:

@@ -2,8 +2,9 @@
 
 import sqlite3
 import time
+import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from queue import Empty, LifoQueue
 from typing import Self
@@ -19,7 +20,7 @@ APPLICATION_ID = int.from_bytes(b"dpid")
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_TIMEOUT_S = 30.0
 
-__all__ = ["APPLICATION_ID", "DATABASE_FILE", "Database", "StorageError", "newest_format"]
+__all__ = ["APPLICATION_ID", "DATABASE_FILE", "Database", "StorageError", "newest_format", "opened"]
 
 
 def newest_format() -> int:
@@ -29,9 +30,14 @@ def newest_format() -> int:
 class Database:
     """The database in a data folder, created and migrated on opening. Threads may share it, and processes the file."""
 
-    def __init__(self, folder: Path, *, back_up_first: bool = True) -> None:
-        self.path = folder / DATABASE_FILE
+    def __init__(self, folder: Path | None, *, back_up_first: bool = True) -> None:
+        """Without a folder it is kept in memory, until it is closed."""
+        self.path = (folder or Path()) / DATABASE_FILE
+        self._memory_uri = None if folder else f"file:/{uuid.uuid4()}?vfs=memdb"
         self._idle: LifoQueue[sqlite3.Connection] = LifoQueue()
+        if folder is None:
+            self._migrate(back_up_first=False)
+            return
         try:
             # Body templates are biometric data. SQLite gives the WAL the same permissions as this file.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -122,7 +128,10 @@ class Database:
         try:
             return self._idle.get_nowait()
         except Empty:
-            connection = sqlite3.connect(self.path, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
+            target, is_uri = self._memory_uri or self.path, self._memory_uri is not None
+            connection = sqlite3.connect(
+                target, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=is_uri
+            )
         connection.row_factory = sqlite3.Row
         try:
             connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
@@ -140,6 +149,11 @@ class Database:
         if version > newest:
             raise StorageError(f"{self.path}: format {version} is newer than this depthid reads; upgrade depthid")
         return int(version)
+
+
+def opened(data: Path | Database) -> AbstractContextManager[Database]:
+    """A data folder's database for one block, or one that is open already and stays so."""
+    return Database(data) if isinstance(data, Path) else nullcontext(data)
 
 
 def _unusable(folder: Path, error: OSError) -> StorageError:

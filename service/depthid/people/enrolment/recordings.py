@@ -13,12 +13,12 @@ from depthid.people.progress import Progress, unwatched
 from depthid.pipeline.stages import observer_options
 from depthid.sources.recordings.recording import Recording
 from depthid.store.audit import LOCAL
-from depthid.store.database import Database
+from depthid.store.database import Database, opened
 from depthid.store.people import clean_name
 
 
 def enrol_recordings(
-    data: Path,
+    data: Path | Database,
     bundle: Bundle,
     name: str,
     recordings: Sequence[Recording],
@@ -41,7 +41,7 @@ def enrol_recordings(
             raise InputError(f"{recording.path}: {error}") from error
     if not samples:
         raise InputError("\n".join(unusable) or "give at least one recording")
-    with Database(data) as database:
+    with opened(data) as database:
         enrolment = enrol(database, bundle, name, samples, progress, actor)
     skipped = (Advice(Concern.SKIPPED, f"skipped {reason}") for reason in unusable)
     return replace(enrolment, warnings=(*skipped, *enrolment.warnings))
