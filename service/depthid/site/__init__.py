@@ -1,6 +1,9 @@
-"""Snapshots of identities in; events, visits and occupancy out. Time is passed in, on any clock that never jumps."""
+"""Snapshots in; names, events, visits and occupancy out. Time is passed in, on any clock that never jumps."""
 
 from depthid.site.occupancy import Occupancy
-from depthid.site.presence import Presence, Seen
+from depthid.site.old.presence import Presence
+from depthid.site.site import Change, Site
+from depthid.site.subject import Subject
+from depthid.site.views import Seen
 
-__all__ = ["Occupancy", "Presence", "Seen"]
+__all__ = ["Change", "Occupancy", "Presence", "Seen", "Site", "Subject"]

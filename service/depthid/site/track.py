@@ -1,167 +1,127 @@
-"""One track: which of the recogniser's changing verdicts, and which of its steps, are worth announcing."""
+"""One sensor's track, as the site remembers it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import math
+import statistics
+from collections import deque
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from depthid.domain.events import CORRECTED, Event, EventType
-from depthid.domain.identity import Identity, State
-from depthid.domain.timing import Timing
-from depthid.domain.zone import Zone
+from depthid.domain.arrays import Floats
+from depthid.domain.identity import Identity, Likelihoods
+from depthid.domain.observation import Posture
+from depthid.domain.plan import Point
 
-ZONE_MARGIN_M = 0.2  # someone who stands on a zone's edge has to step this far out to leave it
+PATH_S = 3.0
+STRIDE_S = 0.8  # over which a velocity is taken
 
 
-class AnnouncedTrack:
-    def __init__(self, sensor: str, number: int, now_s: float) -> None:
-        self.sensor = sensor
-        self.number = number
-        self.started_s = self.seen_s = now_s
-        self.identity: Identity | None = None  # None for a track that is remembered from before a restart
-        self.first_xy_m: tuple[float, float] | None = None
-        self.person_id: str | None = None  # as announced
-        self.is_stranger = False  # as announced
-        self.zones: list[int] = []  # as announced, the latest last
-        self.ruled_out: set[str] = set()
-        self.is_pinned = False  # an operator gave the name, so the recogniser has no say
-        self.is_outdated = False  # its sensor is down, and another has seen the person since
-        self._score: float | None = None  # the latest under the announced name
-        self._was_named = False
-        self._verdict: tuple[State, str | None] = (State.PENDING, None)
-        self._verdict_since_s = now_s
-        self._crossing_since_s: dict[int, float] = {}
+class Footstep(NamedTuple):
+    time_s: float
+    x_m: float
+    y_m: float
+
+
+@dataclass(slots=True, eq=False)
+class SensorTrack:
+    sensor: str
+    number: int
+    began_s: float
+    seen_s: float
+    identity: Identity | None = None  # None for a track that is remembered from before a restart
+    is_hidden: bool = False
+    is_stale: bool = False  # its sensor cannot see
+    breaks: int = 0
+    told_person_id: str | None = None
+    told_score: float | None = None  # the latest under that name
+    is_told_unknown: bool = False
+    path: deque[Footstep] = field(default_factory=lambda: deque(maxlen=200))  # on the sensor's floor, the latest last
+    first_steps: list[Footstep] = field(default_factory=list)
+    heights_m: deque[float] = field(default_factory=lambda: deque(maxlen=31))  # whole and upright
 
     @property
-    def latest_zone(self) -> int | None:
-        return self.zones[-1] if self.zones else None
+    def key(self) -> tuple[str, int]:
+        return self.sensor, self.number
 
-    def observe(self, identity: Identity, zones: Sequence[Zone], now_s: float, timing: Timing) -> list[Event]:
-        self.identity = identity = self._corrected(identity)
-        self.first_xy_m = self.first_xy_m or identity.position_xy_m
-        if not identity.hidden:
-            self.seen_s = now_s
-        if identity.person_id == self.person_id:
-            self._score = identity.score
-        return self._settle_name(identity, now_s, timing) + self._settle_zones(identity, zones, now_s, timing)
+    @property
+    def is_in_sight(self) -> bool:
+        return not self.is_hidden and not self.is_stale
 
-    def rename(self, person_id: str | None, now_s: float, reason: str | None = None) -> list[Event]:
-        """Zones are left under the old name and entered under the new, so that each person's events pair up."""
-        if person_id == self.person_id:
-            return []
-        events = [self.event(EventType.ZONE_LEFT, now_s, zone, reason) for zone in self.zones]
-        if self.person_id:
-            events.append(self.event(EventType.PERSON_RETRACTED, now_s, reason=reason))
-        self.person_id, self.is_stranger, self._was_named = person_id, False, True
-        self._score = self.identity.score if self.identity else None
-        if person_id:
-            events.append(self.event(EventType.PERSON_IDENTIFIED, now_s, reason=reason))
-        return events + [self.event(EventType.ZONE_ENTERED, now_s, zone, reason) for zone in self.zones]
+    @property
+    def xy_m(self) -> Point | None:
+        return (self.path[-1].x_m, self.path[-1].y_m) if self.path else None
 
-    def correct(self, person_id: str | None, now_s: float) -> list[Event]:
-        """Take an operator's word: this is that person or, for None, not who it was taken for."""
-        taken_for = {self.person_id, self.identity.person_id if self.identity else None}
-        self.ruled_out = {other for other in self.ruled_out | taken_for if other and other != person_id}
-        self.is_pinned = person_id is not None
-        if self.identity and (person_id or self.identity.person_id):
-            self.identity = replace(unnamed(self.identity), score=None)
-        events = self.rename(person_id, now_s, CORRECTED)
-        self.identity = self.identity and self._corrected(self.identity)
-        return events
+    @property
+    def likelihoods(self) -> Likelihoods:
+        return self.identity.likelihoods if self.identity else Likelihoods()
 
-    def give_up_name(self, now_s: float) -> list[Event]:
-        self.is_pinned = False
-        return self.rename(None, now_s)
+    @property
+    def height_m(self) -> float | None:
+        return statistics.median(self.heights_m) if len(self.heights_m) >= 3 else None
 
-    def forget(self, person_id: str) -> None:
-        """Drop every mention of an erased person. No event tells of it, since that would be a new mention."""
-        self.ruled_out.discard(person_id)
-        if self.identity and self.identity.person_id == person_id:
-            self.identity = replace(unnamed(self.identity), score=None)
-        if self.person_id == person_id:
-            self.person_id, self.is_pinned, self._score, self.zones = None, False, None, []
+    @property
+    def appearance(self) -> Floats:
+        """A unit vector, or an empty one without evidence."""
+        return np.frombuffer(self.likelihoods.appearance, np.float16).astype(np.float32)
 
-    def end(self, now_s: float) -> list[Event]:
-        events = [self.event(EventType.ZONE_LEFT, now_s, zone) for zone in self.zones]
-        events.append(self.event(EventType.TRACK_ENDED, now_s, self.latest_zone))
-        return [replace(event, since_s=self.seen_s) for event in events]
+    def observe(self, identity: Identity, seen_s: float) -> None:
+        self.identity, self.is_hidden, self.breaks = identity, identity.hidden, identity.likelihoods.breaks
+        if identity.hidden and self.path:
+            return
+        self.seen_s = max(self.seen_s, seen_s)
+        step = Footstep(self.seen_s, *identity.position_xy_m)
+        self.path.append(step)
+        while len(self.path) > 2 and self.path[1].time_s < seen_s - PATH_S:
+            self.path.popleft()
+        if len(self.first_steps) < 2 or seen_s - self.first_steps[0].time_s <= STRIDE_S:
+            self.first_steps = [*self.first_steps[:30], step]
+        if not identity.flaws and identity.posture in (None, Posture.STANDING):
+            self.heights_m.append(identity.height_m)
 
-    def event(self, type_: EventType, now_s: float, zone_id: int | None = None, reason: str | None = None) -> Event:
-        score = self._score if self.person_id and not self.is_pinned else None
-        visitor = self.identity.visitor if self.identity and not self.person_id else None
-        return Event(type_, now_s, self.sensor, self.number, self.person_id, zone_id, score, visitor, reason=reason)
+    def begin_again(self, now_s: float) -> "SensorTrack":
+        """It follows another body from here on. Returns what it was until now."""
+        before = replace(self, path=self.path.copy(), heights_m=self.heights_m.copy())
+        self.began_s, self.first_steps, self.is_told_unknown = now_s, [], False
+        self.heights_m.clear()
+        return before
 
-    def standing(self) -> list[Event]:
-        """The events about this track that still hold. `resume` takes them back."""
-        events = [self.event(EventType.TRACK_STARTED, self.seen_s)]
-        if self.person_id:
-            reason = CORRECTED if self.is_pinned else None
-            events.append(self.event(EventType.PERSON_IDENTIFIED, self.seen_s, reason=reason))
-        if self.is_stranger:
-            events.append(self.event(EventType.PERSON_UNKNOWN, self.seen_s))
-        retracted = self.event(EventType.PERSON_RETRACTED, self.seen_s)
-        events += [replace(retracted, person_id=other) for other in sorted(self.ruled_out)]
-        events += [self.event(EventType.ZONE_ENTERED, self.seen_s, zone) for zone in self.zones]
-        return events
+    def keep_only(self, enrolled: Container[str]) -> None:
+        """Drop every mention of anyone else. No event tells of it, since that would be a new mention."""
+        self.identity = self.identity and among(self.identity, enrolled)
+        if self.told_person_id and self.told_person_id not in enrolled:
+            self.told_person_id = self.told_score = None
 
-    def resume(self, event: Event) -> None:
-        self.seen_s = event.time_s
-        match event.type:
-            case EventType.PERSON_IDENTIFIED:
-                self.person_id, self._score, self._was_named = event.person_id, event.score, True
-                self.is_pinned = event.reason == CORRECTED
-            case EventType.PERSON_UNKNOWN:
-                self.is_stranger = True
-            case EventType.PERSON_RETRACTED if event.person_id:
-                self.ruled_out.add(event.person_id)
-            case EventType.ZONE_ENTERED if event.zone_id is not None:
-                self.zones.append(event.zone_id)
+    def xy_at(self, time_s: float) -> Point:
+        times_s, xs_m, ys_m = zip(*self.path, strict=True)
+        return float(np.interp(time_s, times_s, xs_m)), float(np.interp(time_s, times_s, ys_m))
 
-    def _corrected(self, identity: Identity) -> Identity:
-        if self.is_pinned and identity.person_id != self.person_id:
-            return replace(identity, state=State.KNOWN, person_id=self.person_id, score=None, visitor=None)
-        return unnamed(identity) if identity.person_id in self.ruled_out else identity
-
-    def _settle_name(self, identity: Identity, now_s: float, timing: Timing) -> list[Event]:
-        verdict = (identity.state, identity.person_id)
-        if verdict != self._verdict:
-            self._verdict, self._verdict_since_s = verdict, now_s
-        is_first_name = identity.state is State.KNOWN and not self._was_named
-        if not is_first_name and now_s - self._verdict_since_s < timing.settle_s:
-            return []
-        events = self.rename(identity.person_id, now_s)
-        if identity.state is State.UNKNOWN and not self.is_stranger:
-            self.is_stranger = True
-            events.append(self.event(EventType.PERSON_UNKNOWN, now_s))
-        return events
-
-    def _settle_zones(self, identity: Identity, zones: Sequence[Zone], now_s: float, timing: Timing) -> list[Event]:
-        inside = {
-            zone.zone_id
-            for zone in zones
-            if _metres_inside(zone, identity.position_xy_m) >= (-ZONE_MARGIN_M if zone.zone_id in self.zones else 0)
-        }
-        crossing = sorted(inside.symmetric_difference(self.zones), key=lambda zone: (zone in inside, zone))
-        self._crossing_since_s = {zone: self._crossing_since_s.get(zone, now_s) for zone in crossing}
-        # A new track's first zone waits a moment for the name, or it would be entered twice.
-        if not self.person_id and now_s - self.started_s < timing.settle_s:
-            return []
-        events = []
-        for zone in crossing:
-            if now_s - self._crossing_since_s[zone] >= timing.zone_dwell_s:
-                del self._crossing_since_s[zone]
-                self.zones = [*self.zones, zone] if zone in inside else [kept for kept in self.zones if kept != zone]
-                events.append(
-                    self.event(EventType.ZONE_ENTERED if zone in inside else EventType.ZONE_LEFT, now_s, zone)
-                )
-        return events
+    def last_steps(self) -> list[Footstep]:
+        steps = list(self.path)
+        return steps[-max(2, sum(step.time_s >= self.seen_s - STRIDE_S for step in steps)) :]
 
 
-def unnamed(identity: Identity) -> Identity:
-    return replace(identity, state=State.UNKNOWN, person_id=None)
+def velocity_m_s(steps: Sequence[Footstep]) -> Point:
+    """Zero where the steps span too little time to tell."""
+    span_s = steps[-1].time_s - steps[0].time_s if steps else 0.0
+    if span_s < 0.2:
+        return 0.0, 0.0
+    return (steps[-1].x_m - steps[0].x_m) / span_s, (steps[-1].y_m - steps[0].y_m) / span_s
 
 
-def _metres_inside(zone: Zone, point_xy_m: tuple[float, float]) -> float:
-    """The distance to the zone's edge, negative outside."""
-    return float(cv2.pointPolygonTest(np.array(zone.polygon_xy_m, np.float32), point_xy_m, measureDist=True))
+def range_m(track: SensorTrack) -> float:
+    return math.hypot(*track.xy_m) if track.xy_m else math.inf
+
+
+def among(identity: Identity, enrolled: Container[str]) -> Identity:
+    """A snapshot that was under way during an erasure may still mention the erased person."""
+    matches = identity.likelihoods.matches
+    if all(match.person_id in enrolled for match in matches) and identity.person_id is None:
+        return identity
+    kept = tuple(match for match in matches if match.person_id in enrolled)
+    # Whoever fits an erased person best may be that person, whose shape must not be kept either.
+    appearance = identity.likelihoods.appearance if kept[:1] == matches[:1] else b""
+    return replace(
+        identity, person_id=None, likelihoods=replace(identity.likelihoods, matches=kept, appearance=appearance)
+    )

@@ -1,35 +1,19 @@
 """The whole site: every sensor, and the visits that span them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from depthid.domain.events import CORRECTED, Event, EventType
-from depthid.domain.identity import Identity
 from depthid.domain.messages import Snapshot
 from depthid.domain.timing import Timing
 from depthid.domain.zone import Zone
-from depthid.site.occupancy import Occupancy, count_people
-from depthid.site.sensor import Sensor
-from depthid.site.track import AnnouncedTrack
-from depthid.site.visits import Strangers, Visit, Visits
-
-
-@dataclass(frozen=True, slots=True)
-class Seen:
-    """A track as it is now or, if stale, as its sensor last saw it."""
-
-    sensor: str
-    identity: Identity
-    zone_ids: tuple[int, ...]
-    seen_s: float
-    stale: bool
-    corrected: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    events: list[Event]
-    has_new_status: bool  # a sensor that comes back after a restart has one, but makes no event
+from depthid.site.occupancy import Occupancy
+from depthid.site.old.occupancy import count_people
+from depthid.site.old.sensor import Sensor
+from depthid.site.old.track import AnnouncedTrack
+from depthid.site.old.visits import Strangers, Visit, Visits
+from depthid.site.site import Change
+from depthid.site.views import Seen
 
 
 class Presence:

@@ -1,0 +1,1 @@
+"""What the hub runs until it has moved to `Site`."""

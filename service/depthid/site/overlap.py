@@ -1,0 +1,120 @@
+"""Tracks of different sensors that are in one place at one time are one subject, for as long as they keep together."""
+
+import itertools
+import math
+
+from depthid.domain.plan import Plan
+from depthid.recognition.decision import decide
+from depthid.site.crowd import Crowd
+from depthid.site.following import FollowedSubject
+from depthid.site.likeness import fit, likeness
+from depthid.site.track import SensorTrack
+
+JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
+SAME_SPOT_M = 0.35  # too close for two bodies, however unlike the two views look
+PART_M = 1.1
+CLEARLY_NEARER_M = 0.2
+WINDOW_S = 0.6  # over which a distance is averaged
+LAG_S = 1.5  # by which one sensor's latest frame may be behind another's
+UNLIKE = -4.0
+BETTER_FIT = 2.0
+
+
+def distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
+    """Lately, and at the same moments, since sensors do not deliver together. Infinite where it cannot be told."""
+    if not (one.path and other.path and plan.relates(one.sensor, other.sensor)):
+        return math.inf
+    until_s = min(one.seen_s, other.seen_s)
+    since_s = min(until_s, max(until_s - WINDOW_S, one.path[0].time_s, other.path[0].time_s))
+    distances_m = []
+    for time_s in {since_s, (since_s + until_s) / 2, until_s}:
+        a, b = one.xy_at(time_s), other.xy_at(time_s)
+        if one.sensor != other.sensor:
+            a, b = plan.placements[one.sensor].to_plan(a), plan.placements[other.sensor].to_plan(b)
+        distances_m.append(math.dist(a, b))
+    return sum(distances_m) / len(distances_m)
+
+
+def match_overlaps(crowd: Crowd, sensor: str, now_s: float) -> None:
+    """After a frame of this sensor."""
+    in_sight = [track for subject in crowd.subjects for track in subject.in_sight]
+    distances_m = {
+        (own, other): distance_m(own, other, crowd.plan)
+        for own in in_sight
+        for other in in_sight
+        if own.sensor == sensor != other.sensor and abs(own.seen_s - other.seen_s) <= LAG_S
+    }
+    for subject in list(crowd.subjects):
+        for one, other in itertools.combinations(subject.in_sight, 2):
+            if one in subject.tracks and other in subject.tracks and _are_two(one, other, distances_m):
+                crowd.part(subject, _intruder(subject, one, other), now_s)
+        _give_up_on_outdated(subject, crowd)
+    for (own, other), apart_m in sorted(distances_m.items(), key=lambda pair: pair[1]):
+        if apart_m > JOIN_M:
+            break
+        if _next_nearest_m(own, other, distances_m) >= min(apart_m + CLEARLY_NEARER_M, 3 * apart_m):
+            _join(crowd, own, other, apart_m)
+
+
+def _next_nearest_m(
+    own: SensorTrack, other: SensorTrack, distances_m: dict[tuple[SensorTrack, SensorTrack], float]
+) -> float:
+    rivals_m = (m for (a, b), m in distances_m.items() if (a is own) != (b is other) and b.sensor == other.sensor)
+    return min(rivals_m, default=math.inf)
+
+
+def _are_two(one: SensorTrack, other: SensorTrack, distances_m: dict[tuple[SensorTrack, SensorTrack], float]) -> bool:
+    if one.sensor == other.sensor:
+        return True
+    pair = (one, other) if (one, other) in distances_m else (other, one)
+    if pair not in distances_m:
+        return False
+    apart_m = distances_m[pair]
+    if apart_m > PART_M or apart_m > _next_nearest_m(*pair, distances_m) + 2 * CLEARLY_NEARER_M:
+        return True
+    if apart_m <= SAME_SPOT_M:
+        return False
+    return len({decide([track.likelihoods]).person_id for track in pair} - {None}) > 1
+
+
+def _intruder(subject: FollowedSubject, older: SensorTrack, younger: SensorTrack) -> SensorTrack:
+    """The subject goes on with the track that fits its name or, failing that, with the one that it has had longer."""
+    name = None if subject.is_pinned else subject.person_id
+    return older if name and fit(younger.likelihoods, name) > fit(older.likelihoods, name) + BETTER_FIT else younger
+
+
+def _give_up_on_outdated(subject: FollowedSubject, crowd: Crowd) -> None:
+    """A track that is out of sight must not hold someone in place who has been seen to move on."""
+    for seen in subject.in_sight[:1]:
+        for track in [track for track in subject.tracks if not track.is_in_sight]:
+            if track.is_stale:
+                is_outdated = seen.seen_s > track.seen_s + crowd.timing.sensor_timeout_s
+            else:
+                is_outdated = track.sensor == seen.sensor or latest_distance_m(track, seen, crowd.plan) > PART_M
+            if is_outdated:
+                subject.detach(track)
+
+
+def latest_distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
+    """Between where each was last seen. Infinite where it cannot be told."""
+    a, b = one.xy_m, other.xy_m
+    if not (a and b and plan.relates(one.sensor, other.sensor)):
+        return math.inf
+    if one.sensor == other.sensor:
+        return math.dist(a, b)
+    return math.dist(plan.placements[one.sensor].to_plan(a), plan.placements[other.sensor].to_plan(b))
+
+
+def _join(crowd: Crowd, own: SensorTrack, other: SensorTrack, apart_m: float) -> None:
+    owners = [subject for subject in crowd.subjects if own in subject.tracks or other in subject.tracks]
+    if len(owners) < 2:
+        return
+    older, younger = owners
+    if {track.sensor for track in older.in_sight} & {track.sensor for track in younger.in_sight}:
+        return
+    if apart_m > SAME_SPOT_M:
+        names = {decide([track.likelihoods]).person_id for track in (own, other)} - {None}
+        if len(names) > 1 or likeness(own, other) < UNLIKE:
+            return
+    if crowd.may_be_one(older, younger):
+        crowd.join(older, younger)

@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import pytest
+
+from depthid.domain.messages import Status
+from tests.site.rehearsal import PLACED, STEP_S, Rehearsal, Walking, someone
+
+MIDDLE = (0.0, 3.0)  # both the hall's sensor and the lounge's see it
+
+
+@pytest.fixture
+def home():
+    return Rehearsal(PLACED)
+
+
+def test_a_body_in_an_overlap_counts_once_from_the_first_frame(home):
+    for _ in range(20):
+        home.play(STEP_S, hall=[someone(1, "unknown", MIDDLE)], lounge=[someone(7, "unknown", (0.1, 3.25))])
+        assert home.site.occupancy().count == 1
+    assert home.told("person") == ["person.unknown"]
+    assert [each.tracks for each in home.site.subjects()] == [(("hall", 1), ("lounge", 7))]
+
+
+def test_one_sensors_evidence_names_the_others_track(home):
+    home.play(1, hall=[someone(1, "pending", MIDDLE)], lounge=[someone(7, "ada", MIDDLE)])
+    home.play(30, hall=[someone(1, "pending", MIDDLE)], lounge=[])
+    assert home.names() == {("hall", 1): "ada"}
+    assert home.told(("person.arrived", "person.left")) == ["person.arrived ada"]
+
+
+def test_a_runner_is_one_body_though_one_sensor_delivers_a_second_late(home):
+    for step in range(30):
+        home.now_s += 0.1
+        home.send("hall", [someone(1, "unknown", (0.2 * step, 3))])
+        if step >= 10:
+            home.send("lounge", [someone(1, "unknown", (0.2 * (step - 10), 3))], late_s=1.0)
+        assert home.site.occupancy().count == 1
+
+
+def test_people_side_by_side_are_paired_with_themselves(home):
+    beside = (0.5, 3.0)
+    home.play(
+        3,
+        hall=[someone(1, "ada", MIDDLE), someone(2, "unknown", beside)],
+        lounge=[someone(1, "pending", beside), someone(2, "pending", MIDDLE)],
+    )
+    assert [home.names()["lounge", track] for track in (1, 2)] == ["unknown", "ada"]
+
+
+def test_two_who_were_taken_for_one_are_parted_when_they_walk_apart(home):
+    home.play(1, hall=[someone(1, "ada", MIDDLE)], lounge=[someone(1, "pending", (0.5, 3))])
+    home.play(3, hall=[someone(1, "ada", MIDDLE)], lounge=[Walking(someone(1, "pending", (0.5, 3)), (3, 3))])
+    assert (home.names(), home.site.occupancy().count) == ({("hall", 1): "ada", ("lounge", 1): "pending"}, 2)
+
+
+def test_a_knocked_sensor_joins_nobody_by_place():
+    home = Rehearsal(replace(PLACED, knocked=frozenset({"lounge"})))
+    home.play(3, hall=[someone(1, "ada", MIDDLE)], lounge=[someone(1, "pending", MIDDLE)])
+    assert home.names()["lounge", 1] == "pending"
+
+
+def test_a_name_follows_through_a_doorway_into_a_view_that_says_nothing(home):
+    home.play(3, hall=[Walking(someone(1, "ada", (5, 3)), (8, 3))], bedroom=[])
+    home.play(1.5, hall=[], bedroom=[])
+    home.play(3, hall=[], bedroom=[Walking(someone(1, "pending", (9.5, 3)), (12.5, 3))])
+    home.play(20, hall=[], bedroom=[someone(1, "pending", (12.5, 3))])
+    assert (home.names(), home.history()) == ({("bedroom", 1): "ada"}, [("ada", 0.25, None)])
+    assert home.stays() == [("hall", 0.25, 3.0), ("bedroom", 4.75, None)]
+
+
+def test_whoever_comes_in_as_ada_goes_out_does_not_get_her_name(home):
+    home.play(3, hall=[Walking(someone(1, "ada", (5, 3)), (8, 3))])
+    home.play(1, hall=[])
+    home.play(3, hall=[Walking(someone(2, "pending", (8, 3)), (5, 3))])
+    assert home.names() == {("hall", 2): "pending"}
+
+
+def test_a_name_is_not_handed_on_where_either_of_two_may_have_come_out(home):
+    home.play(2, hall=[someone(1, "ada", (0, 3)), someone(2, "bo", (0.5, 3))])
+    home.play(1, hall=[])
+    home.play(4, hall=[someone(3, "pending", (0.25, 3))])
+    assert home.names() == {("hall", 3): "pending"}
+
+
+@pytest.mark.parametrize(("away_s", "x_m", "alerts"), [(2, -3.5, 1), (2, 3.0, 2), (20, -3.0, 2)])
+def test_a_stranger_who_comes_back_nearby_is_one_alert(home, away_s, x_m, alerts):
+    home.play(3, hall=[someone(1, "unknown")])
+    home.play(away_s, hall=[])
+    home.play(3, hall=[someone(2, "unknown", (x_m, 1))])
+    assert home.told("person") == ["person.unknown"] * alerts
+
+
+@pytest.mark.parametrize("has_looks", [True, False])
+def test_five_strangers_through_one_door_are_five_alerts(home, has_looks):
+    for number in range(5):
+        stranger = someone(number, "unknown", (0, 4), looks=f"stranger {number}" if has_looks else None)
+        home.play(3, hall=[Walking(stranger, (1.2, 4))])
+        home.play(1, hall=[])
+    assert home.told("person") == ["person.unknown"] * 5
+
+
+def test_a_stranger_is_known_again_by_their_looks_on_an_unplaced_sensor():
+    site = Rehearsal()
+    site.play(3, hall=[someone(1, "unknown", looks="tall")], lab=[])
+    site.play(4, hall=[], lab=[])
+    site.play(3, hall=[], lab=[someone(1, "unknown", looks="tall")])
+    assert (site.told("person"), site.history()) == (["person.unknown"], [("unknown", 0.25, None)])
+
+
+def test_a_stranger_in_the_lounge_still_shows_while_the_bedroom_is_paused(home):
+    home.play(3, lounge=[someone(1, "unknown", MIDDLE)], bedroom=[someone(1, "unknown", (12, 3))])
+    home.send("bedroom", [], Status.PAUSED)
+    occupancy = home.site.occupancy()
+    assert (occupancy.count, occupancy.unknown, occupancy.unknown_in_sight) == (None, 2, 1)
+    assert (home.site.room_occupancy("lounge").count, home.site.room_occupancy("bedroom").count) == (1, None)
