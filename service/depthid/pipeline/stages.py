@@ -1,5 +1,6 @@
-"""The three stages in a row, for one sensor."""
+"""The three stages in a row."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from depthid.domain.messages import SensorHealth, Snapshot, Status
 from depthid.domain.observation import Sighting
 from depthid.domain.timing import Timing
 from depthid.recognition.identifier import Identifier
-from depthid.site import Presence
+from depthid.site import Site
 from depthid.sources.options import RecordingOptions
 from depthid.vision.observer import Observer, ObserverOptions
 
@@ -20,22 +21,32 @@ SENSOR = "recording"
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    identities: tuple[Identity, ...]  # everyone in the frame, then the hidden
+    identities: tuple[Identity, ...]  # everyone in the frame, then the hidden, as the site names them
     events: list[Event]  # what an operator would be told, on the frames' clock
 
 
 class Pipeline:
-    """Vision, recognition and the site, as the workers run them, but with no bus between them."""
+    """Vision, recognition and the site, as the workers run them, but with no bus between them.
+
+    Pipelines that are given one `site` are its sensors. Their frames must then come in order, on one clock.
+    """
 
     def __init__(
-        self, bundle: Bundle, gallery: Gallery, options: ObserverOptions | None = None, timing: Timing | None = None
+        self,
+        bundle: Bundle,
+        gallery: Gallery,
+        options: ObserverOptions | None = None,
+        timing: Timing | None = None,
+        *,
+        site: Site | None = None,
+        sensor: str = SENSOR,
     ) -> None:
-        self._bundle, self._options = bundle, options
+        self._bundle, self._options, self._sensor = bundle, options, sensor
         self._timing = timing or Timing()
         self.identifier = Identifier(bundle, gallery)
-        self.site = Presence(self._timing)
+        self.site = site or Site(self._timing)
         self.site.set_enrolled(person.person_id for person in gallery.people)
-        self._now_s = 0.0
+        self._now_s = -math.inf
 
     @cached_property
     def observer(self) -> Observer:
@@ -47,15 +58,21 @@ class Pipeline:
 
     def follow(self, sighting: Sighting) -> Step:
         """The last two stages alone, so that a trial can judge the same sightings against several galleries."""
-        self._now_s = now_s = sighting.captured_at_s
+        self._now_s = now_s = max(self._now_s, sighting.captured_at_s)
         identities = self.identifier.update(sighting)
-        snapshot = Snapshot(SENSOR, now_s, SensorHealth(Status.UP), identities)
-        return Step(identities, self.site.update(snapshot, now_s, now_s).events)
+        snapshot = Snapshot(self._sensor, now_s, SensorHealth(Status.UP), identities)
+        events = self.site.update(snapshot, now_s, now_s).events
+        named = {seen.identity.track: seen.identity for seen in self.site.identities() if seen.sensor == self._sensor}
+        return Step(tuple(named[each.track] for each in identities if each.track in named), events)
 
     def finish(self) -> list[Event]:
-        """The recording is over: every track ends, and so does every visit."""
-        ended = self.site.remove(SENSOR, self._now_s) if self.site.sensors else []
-        return ended + self.site.tick(self._now_s + self._timing.leave_after_s + 1, "the recording has ended")
+        """The recording is over: every track ends and, once the site has no sensor left, so does every visit."""
+        if self._sensor not in self.site.sensors:
+            return []
+        events = self.site.remove(self._sensor, self._now_s)
+        if not self.site.sensors:
+            events += self.site.tick(self._now_s + self._timing.leave_after_s + 1, "the recording has ended")
+        return events
 
 
 def observer_options(options: RecordingOptions) -> ObserverOptions:

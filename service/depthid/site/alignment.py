@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from depthid.domain.errors import InputError
 from depthid.domain.identity import Identity
+from depthid.domain.observation import Observation
 from depthid.domain.plan import Placement
 
 Points2: TypeAlias = NDArray[np.complex128]  # x + iy, so that turning is multiplying
@@ -56,9 +57,10 @@ class Footprints:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def add(self, time_s: float, identities: Iterable[Identity]) -> None:
-        for each in identities:
-            if not each.hidden and math.isfinite(time_s + sum(each.position_xy_m)):
+    def add(self, time_s: float, people: Iterable[Identity | Observation]) -> None:
+        for each in people:
+            is_hidden = isinstance(each, Identity) and each.hidden
+            if not is_hidden and math.isfinite(time_s + sum(each.position_xy_m)):
                 self._rows.append((time_s, each.track, *each.position_xy_m, FLAWED_WEIGHT if each.flaws else 1.0))
 
     def walks(self) -> list["_Walk"]:
