@@ -45,11 +45,11 @@ def stroll(points_m: ArrayLike, speed_m_s: float) -> Route:
     points_m = np.asarray(points_m)
     times_s = np.linalg.norm(np.diff(points_m, axis=0, prepend=points_m[:1]), axis=1).cumsum() / speed_m_s
     curve, steps_s = PchipInterpolator(times_s, points_m), np.arange(0, times_s[-1], _STEP_S)
-    headings_deg = np.unwrap(_heading_towards(curve(steps_s + 0.2) - curve(steps_s - 0.2)), period=360)
+    headings_deg = np.unwrap(heading_towards(curve(steps_s + 0.2) - curve(steps_s - 0.2)), period=360)
     return Route.through(np.column_stack([steps_s, curve(steps_s), headings_deg]))
 
 
-def _heading_towards(offset_m: NDArray[np.float64]) -> NDArray[np.float64]:
+def heading_towards(offset_m: NDArray[np.float64]) -> NDArray[np.float64]:
     """The heading in degrees that faces along (..., 2) offsets."""
     return np.asarray(np.degrees(np.arctan2(offset_m[..., 0], -offset_m[..., 1])))
 
@@ -70,7 +70,7 @@ def mingle(
     count = len(positions_m)
     goals_m, velocities_m_s = positions_m.copy(), np.zeros((count, 2))
     leaders = np.full(count, -1)  # with a leader, the goal is an offset from them
-    change_at_s, headings_deg = np.zeros(count), _heading_towards(mounting.spot(0, 0.5) - positions_m)
+    change_at_s, headings_deg = np.zeros(count), heading_towards(mounting.spot(0, 0.5) - positions_m)
     stops = []
     for time_s in np.arange(0, seconds + 1, _STEP_S):
         for walker in np.flatnonzero(change_at_s <= time_s):
@@ -85,9 +85,9 @@ def mingle(
             leaders[:], goals_m[:] = -1, starts_m
         ahead_m = goals_m + positions_m[leaders] * (leaders >= 0)[:, None] - positions_m
         wanted_m_s = ahead_m * (speeds_m_s / np.maximum(np.linalg.norm(ahead_m, axis=1), 0.5))[:, None]
-        velocities_m_s += (_giving_way(positions_m, wanted_m_s) - velocities_m_s) * (_STEP_S / 0.35)
-        positions_m = _pushed_apart(positions_m + velocities_m_s * _STEP_S)
-        turns_deg = (_heading_towards(velocities_m_s) - headings_deg + 180) % 360 - 180
+        velocities_m_s += (giving_way(positions_m, wanted_m_s) - velocities_m_s) * (_STEP_S / 0.35)
+        positions_m = pushed_apart(positions_m + velocities_m_s * _STEP_S)
+        turns_deg = (heading_towards(velocities_m_s) - headings_deg + 180) % 360 - 180
         limits_deg = _TURN_DEG_S * _STEP_S * np.clip(np.linalg.norm(velocities_m_s, axis=1) * 3 - 0.3, 0, 1)
         headings_deg = headings_deg + np.clip(turns_deg, -limits_deg, limits_deg)
         stops.append(np.column_stack([np.full(count, time_s), positions_m, headings_deg]))
@@ -101,7 +101,7 @@ def _separations(positions_m: NDArray[np.float64]) -> tuple[NDArray[np.float64],
     return offsets_m / distances_m[..., None], distances_m
 
 
-def _giving_way(positions_m: NDArray[np.float64], wanted_m_s: NDArray[np.float64]) -> NDArray[np.float64]:
+def giving_way(positions_m: NDArray[np.float64], wanted_m_s: NDArray[np.float64]) -> NDArray[np.float64]:
     """Speed towards someone close by turns into a step to the right of them."""
     towards, distances_m = _separations(positions_m)
     closeness = np.clip((_WARY_M - distances_m) / (_WARY_M - _TOUCHING_M), 0, 1)
@@ -110,6 +110,6 @@ def _giving_way(positions_m: NDArray[np.float64], wanted_m_s: NDArray[np.float64
     return np.asarray(wanted_m_s + (aside * closing_m_s[..., None]).sum(axis=1))
 
 
-def _pushed_apart(positions_m: NDArray[np.float64]) -> NDArray[np.float64]:
+def pushed_apart(positions_m: NDArray[np.float64]) -> NDArray[np.float64]:
     towards, distances_m = _separations(positions_m)
     return np.asarray(positions_m - (towards * np.maximum(_TOUCHING_M - distances_m, 0)[..., None]).sum(axis=1) / 2)

@@ -27,6 +27,7 @@ COMMANDS = {
     "correct": "history:correct",
     "sensors": "places:sensors",
     "zones": "places:zones",
+    "align": "align:align",
     "tokens": "administration:tokens",
     "audit": "history:audit",
     "backup": "administration:backup",
