@@ -1,9 +1,10 @@
 """What the vision stage makes of a frame."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from depthid.domain.arrays import Depth, Floats
+from depthid.domain.exposure import Exposure, measure_exposure
 from depthid.domain.geometry import Floor, Intrinsics
 
 
@@ -41,6 +42,9 @@ class Patch:
     intrinsics: Intrinsics
     floor: Floor | None  # None when unknown: the sensor then counts as level
 
+    def exposure(self) -> Exposure:
+        return measure_exposure(self.depth_mm, self.origin_xy_px, self.intrinsics, self.floor)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Observation:
@@ -55,6 +59,7 @@ class Observation:
     embedding: Floats | None = None  # (D,); only at the bundle's rate, and never of a merged view
     patch: Patch | None = None  # what was embedded; only when asked for
     posture: Posture | None = None  # None when it cannot be told
+    exposure: Exposure = field(default_factory=Exposure)  # of what was embedded
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from depthid.bundle.embedder import embed_patches
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
+from depthid.domain.exposure import Exposure
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Flaw, MountingWarning, Observation, Patch, Sighting
@@ -134,6 +135,7 @@ class Observer:
                     flaws[number],
                     embedding,
                     batch.patch(label) if is_wanted else None,
+                    exposure=Exposure() if embedding is None else batch.patch(label).exposure(),
                 )
             )
         return Sighting(frame.captured_at_s, tuple(observations), tuple(hidden))

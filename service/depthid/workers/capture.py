@@ -99,7 +99,7 @@ class CaptureWorker:
             self._health = replace(self._health, knocked_at_s=now_s)
         self._report_sighting(frame, _without_patches(sighting) if wanted else sighting, now_s)
         for seen in sighting.observations:
-            if seen.patch is not None and not seen.flaws:
+            if seen.patch is not None:
                 self._publish(TrackPatch(self._sensor, seen.track, seen.patch))
         if control.preview_until_s > now_s and self._frame_s - self._previewed_s >= PREVIEW_INTERVAL_S:
             self._previewed_s = self._frame_s
