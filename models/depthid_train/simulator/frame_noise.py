@@ -9,7 +9,7 @@ import numpy as np
 
 from depthid.domain.arrays import Depth, Floats
 from depthid.domain.kernel import kernel
-from depthid_train.simulator.sensor import DISPARITY_STEP_PER_MM, Sensor, blobs
+from depthid_train.simulator.sensor import DISPARITY_STEP_PER_MM, STEREO_WAVES_MM, Sensor, blobs
 
 MAX_RANGE_MM = 8000.0
 RIPPLE_PERIOD_S = 7.0
@@ -27,6 +27,11 @@ class FrameNoise:
         shape, grain_px = (height + _SLACK_PX, width + _SLACK_PX), sensor.intrinsics.fx / 130
         if sensor.is_structured_light:
             self._fields = np.stack([blobs(shape, grain_px * size, rng) for size in (1.5, 1.2, 1.2, 1.5)])
+        elif sensor.is_stereo:
+            self._fields = np.stack([blobs(shape, grain_px * size, rng) for size in (2, 1.5, 1.5, 1.5)])
+            self._fields[0] = (0.5 * self._fields[0] + 0.8 * blobs(shape, 5 * grain_px, rng)) * rng.uniform(
+                *STEREO_WAVES_MM
+            )
         else:
             self._fields = rng.standard_normal((2, *shape), np.float32)
         self._patchiness = blobs(shape, 3.5 * grain_px, rng)
@@ -44,6 +49,8 @@ class FrameNoise:
         if self._sensor.is_structured_light:
             lens_px = self._sensor.intrinsics.fx
             return _structured_light(exact_mm, dullness, fields, self._patchiness, lens_px)
+        if self._sensor.is_stereo:
+            return _stereo(exact_mm, dullness, fields, self._patchiness, self._sensor.intrinsics.fx)
         if self._ripple_mm:
             turn = 2 * math.pi * time_s / RIPPLE_PERIOD_S
             swell = self._waves[0] * math.cos(turn) + self._waves[1] * math.sin(turn)
@@ -96,4 +103,29 @@ def _structured_light(exact_mm: Floats, dullness: Floats, fields: Floats, patchi
                 continue
             steps = np.rint(1 / (z * DISPARITY_STEP_PER_MM) + 0.4 * fields[0, row, column])
             depth_mm[row, column] = 1 / (steps * DISPARITY_STEP_PER_MM)
+    return depth_mm
+
+
+@kernel
+def _stereo(exact_mm: Floats, dullness: Floats, fields: Floats, patchiness: Floats, lens_px: float) -> Depth:
+    """Waves that grow with the square of the range, edges smeared into what is behind, and what one eye cannot see."""
+    rows, columns = exact_mm.shape
+    depth_mm = np.zeros((rows, columns), np.uint16)
+    fray_px, reach_px = lens_px / 300, max(round(lens_px / 210), 1)
+    for row in range(rows):
+        seen_up_to = np.inf
+        for column in range(columns - 1, -1, -1):
+            y = min(max(int(row + 0.5 + fray_px * fields[1, row, column]), reach_px), rows - 1 - reach_px)
+            x = min(max(int(column + 0.5 + fray_px * fields[2, row, column]), reach_px), columns - 1 - reach_px)
+            z, luck = exact_mm[y, x], fields[3, row, column]
+            in_other_eye = column - lens_px * _PROJECTOR_BASELINE_MM / z
+            is_hidden, seen_up_to = in_other_eye > seen_up_to + 1 or in_other_eye < 0, min(seen_up_to, in_other_eye)
+            nearest = min(exact_mm[y - reach_px, x], exact_mm[y + reach_px, x], exact_mm[y, x - reach_px])
+            is_behind_edge = z - nearest > 0.03 * z
+            weakness = 3.2 * dullness[y, x] + 2.2 * is_behind_edge + 0.02 * z * z * 1e-6
+            if is_hidden or z > MAX_RANGE_MM or 0.6 * patchiness[row, column] + 0.7 * luck + weakness > 3.3:
+                continue
+            if is_behind_edge:
+                z += (nearest - z) * min(max(0.7 - 0.5 * luck, 0.0), 1.0)
+            depth_mm[row, column] = z + fields[0, row, column] * z * z * 1e-6
     return depth_mm

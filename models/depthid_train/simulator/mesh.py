@@ -49,9 +49,14 @@ def box(centre_m: ArrayLike, size_m: ArrayLike) -> Mesh:
 def ellipsoid(centre_m: ArrayLike, size_m: ArrayLike, steps: int = 10) -> Mesh:
     polar, around = np.meshgrid(np.linspace(0, np.pi, steps), np.linspace(0, 2 * np.pi, steps), indexing="ij")
     sphere = np.stack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)], axis=-1)
-    corners = np.arange(steps * steps).reshape(steps, steps)[:-1, :-1].reshape(-1, 1)
-    quads = corners + np.array([0, steps, steps + 1, 1])
-    return _from_quads(sphere.reshape(-1, 3) * np.asarray(size_m) / 2 + np.asarray(centre_m), quads)
+    return sheet(sphere * np.asarray(size_m) / 2 + np.asarray(centre_m))
+
+
+def sheet(points_m: NDArray[np.floating]) -> Mesh:
+    """The surface through a (rows, columns, 3) lattice."""
+    rows, columns, _ = points_m.shape
+    corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+    return _from_quads(points_m.reshape(-1, 3), corners + np.array([0, columns, columns + 1, 1]))
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:

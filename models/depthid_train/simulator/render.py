@@ -23,10 +23,9 @@ class Camera:
     def project(self, points_m: Floats) -> Floats:
         """(N, 3) floor points to (N, 3) of column, row and depth in millimetres. A pixel's centre is at + 0.5."""
         lens = self.intrinsics
-        relative_m = points_m - np.array((0, 0, self.floor.sensor_height_m), np.float32)
-        x, y, z = self.floor.rotation().T @ relative_m.T
-        inverse = 1 / np.maximum(z, 1e-3)
-        return np.stack([x * inverse * lens.fx + lens.cx, y * inverse * lens.fy + lens.cy, z * 1000], axis=1)
+        pinhole = float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy)
+        points_m = np.ascontiguousarray(points_m, np.float32)
+        return _project(points_m, self.floor.rotation(), float(self.floor.sensor_height_m), pinhole)
 
 
 def render(mesh: Mesh, camera: Camera, border_px: int = 4) -> tuple[Floats, tuple[int, int]]:
@@ -36,8 +35,26 @@ def render(mesh: Mesh, camera: Camera, border_px: int = 4) -> tuple[Floats, tupl
     left, right = np.clip((projected[:, 0].min() - border_px, projected[:, 0].max() + border_px), 0, width).astype(int)
     top, bottom = np.clip((projected[:, 1].min() - border_px, projected[:, 1].max() + border_px), 0, height).astype(int)
     depth_mm = np.zeros((bottom - top, right - left), np.float32)
-    _rasterise(projected - np.array((left + 0.5, top + 0.5, 0), np.float32), mesh.faces, depth_mm)
+    if depth_mm.size:
+        projected[:, 0] -= left + 0.5
+        projected[:, 1] -= top + 0.5
+        _rasterise(projected, mesh.faces, depth_mm)
     return depth_mm, (int(left), int(top))
+
+
+@kernel
+def _project(points_m: Floats, rotation: Floats, height_m: float, pinhole: tuple[float, float, float, float]) -> Floats:
+    fx, fy, cx, cy = pinhole
+    projected = np.empty_like(points_m)
+    for index in range(len(points_m)):
+        right, ahead, up = points_m[index, 0], points_m[index, 1], points_m[index, 2] - height_m
+        x = rotation[0, 0] * right + rotation[1, 0] * ahead + rotation[2, 0] * up
+        y = rotation[0, 1] * right + rotation[1, 1] * ahead + rotation[2, 1] * up
+        z = rotation[0, 2] * right + rotation[1, 2] * ahead + rotation[2, 2] * up
+        inverse = 1 / max(z, 1e-3)
+        projected[index, 0], projected[index, 1] = x * inverse * fx + cx, y * inverse * fy + cy
+        projected[index, 2] = z * 1000
+    return projected
 
 
 @kernel

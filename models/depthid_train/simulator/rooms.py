@@ -1,5 +1,6 @@
 """Rooms: walls and furniture around a clear stretch of floor, and their exact depth."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -75,12 +76,25 @@ class Canvas:
 class Room:
     corner_m: tuple[float, float, float]  # the right wall, the far wall and the ceiling; the sensor is in the middle
     things: tuple[Thing, ...]
+    middle_m: tuple[float, float] = (0.0, 0.0)  # or else the middle is here, along the walls' own axes
+    heading_deg: float = 0.0  # of those axes, anticlockwise from the sensor's
+
+    def axes(self) -> Floats:
+        """(3, 3) with the walls' axes as rows."""
+        sine, cosine = math.sin(math.radians(self.heading_deg)), math.cos(math.radians(self.heading_deg))
+        return np.array([(cosine, sine, 0), (-sine, cosine, 0), (0, 0, 1)], np.float32)
+
+    def clearance_m(self, points_m: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far (..., 2) points are inside the nearest wall."""
+        return np.asarray((self.corner_m[:2] - np.abs(points_m @ self.axes()[:2, :2].T - self.middle_m)).min(axis=-1))
 
     def draw(self, camera: Camera) -> Canvas:
         lens, (width, height) = camera.intrinsics, camera.size_wh_px
         slopes_x = ((np.arange(width) + 0.5 - lens.cx) / lens.fx).astype(np.float32)
         slopes_y = ((np.arange(height) + 0.5 - lens.cy) / lens.fy).astype(np.float32)
-        depth_mm = _shell(slopes_x, slopes_y, camera.floor.rotation(), camera.floor.sensor_height_m, *self.corner_m)
+        (side_m, far_m, top_m), sensor_m = self.corner_m, (*np.negative(self.middle_m), camera.floor.sensor_height_m)
+        walls_m = np.array([(-side_m, -far_m, 0), (side_m, far_m, top_m)]) - sensor_m
+        depth_mm = _shell(slopes_x, slopes_y, self.axes() @ camera.floor.rotation(), 1 / walls_m)
         canvas = Canvas(depth_mm, np.zeros_like(depth_mm), np.zeros(depth_mm.shape, np.uint8))
         for thing in self.things:
             canvas.paint(*render(thing.mesh, camera), thing.dullness)
@@ -119,17 +133,17 @@ def draw_dullness(rng: Generator) -> float:
 
 
 @kernel
-def _shell(
-    slopes_x: Floats, slopes_y: Floats, rotation: Floats, height_m: float, side_m: float, far_m: float, top_m: float
-) -> Floats:
-    """Where each pixel's ray leaves the room."""
+def _shell(slopes_x: Floats, slopes_y: Floats, rotation: Floats, nearness: NDArray[np.float64]) -> Floats:
+    """Where each pixel's ray leaves the room. `nearness` is (2, 3): 1 over the signed distance to each of its sides."""
     depth_mm = np.empty((len(slopes_y), len(slopes_x)), np.float32)
     for row, down in enumerate(slopes_y):
         for column, right in enumerate(slopes_x):
             x = rotation[0, 0] * right + rotation[0, 1] * down + rotation[0, 2]
             y = rotation[1, 0] * right + rotation[1, 1] * down + rotation[1, 2]
             z = rotation[2, 0] * right + rotation[2, 1] * down + rotation[2, 2]
-            depth_mm[row, column] = 1000 / max(abs(x) / side_m, abs(y) / far_m, -z / height_m, z / (top_m - height_m))
+            depth_mm[row, column] = 1000 / max(
+                x * nearness[int(x > 0), 0], y * nearness[int(y > 0), 1], z * nearness[int(z > 0), 2]
+            )
     return depth_mm
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy.interpolate import make_interp_spline
 
 from depthid.domain.arrays import Bytes, Floats
@@ -21,6 +22,8 @@ from depthid_train.simulator.routes import Route
 from depthid_train.simulator.sensor import TIME_OF_FLIGHT, Sensor
 from depthid_train.simulator.skeleton import Figure, Joint, Pose
 
+DARK = 1.0  # the dullness of dark cloth and hair
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Actor:
@@ -29,13 +32,19 @@ class Actor:
     route: Route
     postures: Sequence[tuple[float, Pose]]  # by time; each blends into the next
     walks_from_s: float = -math.inf  # before this they ride, and their legs keep still
+    lifts_m: Sequence[tuple[float, float]] = ((0, 0),)  # by time: how far off the floor they are, as on a bed
+    walks_s: Sequence[tuple[float, float]] = ((-math.inf, math.inf),)  # at other times they slide, as in a fall
+
+    def placed(self, pose: Pose, time_s: float) -> "Person":
+        lift_m = float(np.interp(time_s, *np.transpose(self.lifts_m)))
+        return Person.at(self.figure, pose, *self.route.at(time_s)[:3], lift_m)
 
     def pose(self, time_s: float) -> Pose:
         times_s, keys = zip(*self.postures, strict=True)
         pose: Pose = keys[0] if time_s <= times_s[0] else keys[-1]
         if times_s[0] < time_s < times_s[-1]:
             pose = make_interp_spline(times_s, keys, k=1)(time_s)
-        if time_s < self.walks_from_s:
+        if time_s < self.walks_from_s or not any(start_s <= time_s <= end_s for start_s, end_s in self.walks_s):
             return pose
         usual_m_s = poses.walking_speed_m_s(self.body)
         strides = self.route.at(time_s)[3] / (0.85 * usual_m_s) * self.body.habits.stride_hz
@@ -99,8 +108,8 @@ class Scene:
                 canvas, last_state = backdrop.copy(), state
                 for prop, (x_m, y_m, heading_deg) in zip(self.props, places[len(self.actors) :], strict=True):
                     canvas.paint(*render(prop.thing.mesh.placed((x_m, y_m), heading_deg), camera), prop.thing.dullness)
-                figures = zip(self.actors, postures, places, strict=False)
-                truth = draw_people(canvas, camera, [Person.at(a.figure, pose, *place) for a, pose, place in figures])
+                people = [actor.placed(pose, time_s) for actor, pose in zip(self.actors, postures, strict=True)]
+                truth = draw_people(canvas, camera, people)
             luck = np.random.default_rng(self.seed) if frozen_noise else rng
             yield Frame(time_s, noise.read(canvas.depth_mm, canvas.dullness, time_s, luck), camera.intrinsics), truth
 
@@ -113,21 +122,25 @@ class Person:
     head_m: Floats
     chest_m: Floats
     position_xy_m: tuple[float, float]
+    dark_faces: NDArray[np.int32] | None = None  # as the figure's
 
     @classmethod
-    def at(cls, figure: Figure, pose: Pose, x_m: float, y_m: float, heading_deg: float) -> "Person":
+    def at(cls, figure: Figure, pose: Pose, x_m: float, y_m: float, heading_deg: float, lift_m: float = 0) -> "Person":
         mesh, joints_m = figure.posed(pose)
-        mesh = mesh.placed((x_m, y_m), heading_deg)
+        mesh = mesh.placed((x_m, y_m, lift_m), heading_deg)
         head_m = mesh.vertices_m[figure.vertex_joints[:, 0] == Joint.HEAD]
-        chest_m = Mesh(joints_m, mesh.faces).placed((x_m, y_m), heading_deg).vertices_m[Joint.CHEST]
-        return cls(mesh, (head_m.min(axis=0) + head_m.max(axis=0)) / 2, chest_m, (x_m, y_m))
+        chest_m = Mesh(joints_m, mesh.faces).placed((x_m, y_m, lift_m), heading_deg).vertices_m[Joint.CHEST]
+        return cls(mesh, (head_m.min(axis=0) + head_m.max(axis=0)) / 2, chest_m, (x_m, y_m), figure.dark_faces)
 
 
 def draw_people(canvas: Canvas, camera: Camera, people: Sequence[Person]) -> Truth:
     """Paint them on the canvas, and say what is left to see of each."""
     crops = [render(person.mesh, camera) for person in people]
-    for label, crop in enumerate(crops, 1):
+    for label, (person, crop) in enumerate(zip(people, crops, strict=True), 1):
         canvas.paint(*crop, 0.0, label)
+        if person.dark_faces is not None:
+            dark_mm, origin_xy_px = render(Mesh(person.mesh.vertices_m, person.dark_faces), camera)
+            canvas.paint(dark_mm - 1, origin_xy_px, DARK, label)
     truths = []
     for label, (person, (crop_mm, (left, top))) in enumerate(zip(people, crops, strict=True), 1):
         is_visible = canvas.labels[top : top + crop_mm.shape[0], left : left + crop_mm.shape[1]] == label
