@@ -8,13 +8,19 @@ from typing import TYPE_CHECKING
 from depthid.domain.errors import InputError
 
 if TYPE_CHECKING:
-    from depthid.library import Recogniser, open_recording
+    from depthid.library import Recogniser, open_recording, write_csv, write_mot
 
-__all__ = ["InputError", "Recogniser", "open_recording"]
+    __version__: str
+
+__all__ = ["InputError", "Recogniser", "open_recording", "write_csv", "write_mot"]
 
 
 def __getattr__(name: str) -> object:
     # On first use, so that the command line starts without numpy and ONNX Runtime.
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version(__name__)
     if name in __all__:
         from depthid import library
 
@@ -23,4 +29,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *__all__, "__version__"})

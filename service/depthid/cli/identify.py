@@ -1,9 +1,8 @@
 """`depthid identify`."""
 
-import json
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +16,7 @@ from depthid.sources.options import RecordingOptions
 
 if TYPE_CHECKING:
     from depthid.pipeline.identifying import Identification
-    from depthid.pipeline.results import FrameResult, TrackResult, TrackSummary
+    from depthid.pipeline.results import FrameResult
     from depthid.pipeline.video import Video
     from depthid.sources.recordings.recording import Recording
 
@@ -31,6 +30,8 @@ def identify(
         bool, typer.Option("--summary", help="One line for each track, as it stood at its end.")
     ] = False,
     as_json: JsonOption = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_mot: Annotated[bool, typer.Option("--mot", help="Print one recording's tracks in the MOT format.")] = False,
     video_path: Annotated[
         Path | None, typer.Option("--video", metavar="OUT.mp4", help="Also draw what was seen, as a video.")
     ] = None,
@@ -43,36 +44,48 @@ def identify(
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
     from depthid.people.gallery import load_named_gallery
+    from depthid.pipeline import tables, text
     from depthid.pipeline.identifying import Identification
     from depthid.pipeline.stages import nobody_found, observer_options
     from depthid.pipeline.video import Video
     from depthid.sources.recordings.recording import open_recording
 
+    form = _form({"--json": as_json, "--csv": as_csv, "--mot": as_mot}, summary, len(recordings))
     settings = load_settings(config, {"data": data, "model": model, "threads": threads})
     bundle = Bundle(settings.model, provider=settings.provider, threads=settings.threads)
     gallery, names = load_named_gallery(settings.data, bundle, show_progress)
-    if not gallery.people and not as_json:
+    if not gallery.people and form is None:
         typer.echo(f"Nobody is enrolled in {settings.data}, so everyone will be unknown.", err=True)
-
     nobody = nobody_found(observer_options(options))
+    noted: set[str] = set()
 
     def report(given: str, video: Video | None) -> Iterator[str]:
-        identification = Identification(bundle, gallery, names, options, summary)
+        recording = open_recording(given, options)
+        if recording.assumption and recording.assumption not in noted:
+            noted.add(recording.assumption)
+            typer.echo(f"Note: {recording.assumption}", err=True)
+        identification = Identification(bundle, gallery, names, recording, summarise=summary)
         # Lines that stream to the terminal show progress themselves, and a bar would break them up.
-        results = _play(
-            open_recording(given, options), identification, video, watched=summary or not sys.stdout.isatty()
-        )
-        if not summary:
-            return _json_lines(given, results) if as_json else _changes(given, results, nobody)
-        deque(results, maxlen=0)
-        return (
-            _json_lines(given, identification.summaries())
-            if as_json
-            else _table(given, identification.summaries(), nobody)
-        )
+        frames = _play(recording, identification, video, watched=summary or not sys.stdout.isatty())
+        if summary:
+            deque(frames, maxlen=0)
+        results, shown = identification.summaries() if summary else frames, typer.format_filename(given)
+        if as_json:
+            yield from text.json_lines(given, results)
+        elif as_csv:
+            yield from (tables.csv_line((shown, *row)) for row in tables.csv_rows(results))
+        elif as_mot:
+            yield from tables.mot_lines(frames)
+        else:
+            yield shown
+            yield from text.table(identification.summaries(), nobody) if summary else text.changes(frames, nobody)
+        for warning in identification.warnings:
+            typer.echo(f"Warning: {shown}: {warning}", err=True)
 
     failed = False
     with closing(Video(video_path)) if video_path else nullcontext() as video:
+        if as_csv:
+            typer.echo(tables.csv_line(("recording", *(tables.SUMMARY_COLUMNS if summary else tables.FRAME_COLUMNS))))
         for given in recordings:
             try:
                 for line in report(given, video):
@@ -84,59 +97,23 @@ def identify(
         raise typer.Exit(2)
 
 
+def _form(flags: dict[str, bool], summary: bool, recordings: int) -> str | None:
+    """The flag that says how to print, or None for a person to read."""
+    given = [flag for flag, is_given in flags.items() if is_given]
+    if len(given) > 1:
+        raise InputError(f"give only one of {' and '.join(given)}")
+    if given == ["--mot"] and (summary or recordings > 1):
+        raise InputError("--mot describes each frame of one recording; give only one, and no --summary")
+    return given[0] if given else None
+
+
 def _play(
     recording: "Recording", identification: "Identification", video: "Video | None", watched: bool
 ) -> Iterator["FrameResult"]:
-    from depthid.domain.frame import UnreadableFrame
-
     for frame in show_progress(recording, recording.path.name) if watched else recording:
         result = identification.step(frame)
-        if isinstance(frame, UnreadableFrame):
-            typer.echo(f"Skipped: {frame.error}", err=True)
-        elif video:
-            video.write(identification.draw(frame, result), recording.fps)
-        yield result
-
-
-def _json_lines(given: str, results: Iterable["FrameResult | TrackSummary"]) -> Iterator[str]:
-    import msgspec
-
-    for result in results:
-        fields = {"recording": given} | msgspec.to_builtins(result)
-        if fields.get("error") is None:
-            fields.pop("error", None)
-        yield json.dumps(fields)
-
-
-def _changes(given: str, results: Iterable["FrameResult"], nobody: str) -> Iterator[str]:
-    """A line whenever a track comes into view, is judged differently, or goes."""
-    yield typer.format_filename(given)
-    before: dict[int, TrackResult] = {}
-    anyone = False
-    for result in results:
         if result.error:
-            continue
-        now = {track.track: track for track in result.tracks}
-        for number in sorted(before.keys() | now.keys()):
-            old, new = before.get(number), now.get(number)
-            if not (old and new and (old.state, old.person) == (new.state, new.person)):
-                yield f"  frame {result.frame:<6} track {number:<4} {_verdict(new) if new else 'out of view'}"
-        before, anyone = now, anyone or bool(now)
-    if not anyone:
-        yield f"  {nobody}"
-
-
-def _table(given: str, summaries: list["TrackSummary"], nobody: str) -> Iterator[str]:
-    yield typer.format_filename(given)
-    for track in summaries:
-        frames = f"{track.first_frame}-{track.last_frame}"
-        ranked = sorted(((score, name) for name, score in track.scores.items() if score is not None), reverse=True)
-        label = "next" if track.person else "nearest"
-        nearest = next((f"; {label}: {name} ({score:.2f})" for score, name in ranked if name != track.person), "")
-        yield f"  track {track.track:<4} frames {frames:<12} {_verdict(track)}{nearest}"
-    if not summaries:
-        yield f"  {nobody}"
-
-
-def _verdict(track: "TrackResult | TrackSummary") -> str:
-    return f"{track.person} ({track.score:.2f})" if track.person else track.state
+            typer.echo(f"Skipped: {result.error}", err=True)
+        if video and (picture := identification.draw()) is not None:
+            video.write(picture, recording.fps)
+        yield result

@@ -21,7 +21,10 @@ def inspect(
     from depthid.sources.recordings.recording import Recording
     from depthid.sources.recordings.summary import summarise
 
-    summary = summarise(Recording(recording, options))
+    opened = Recording(recording, options)
+    summary = summarise(opened)
+    if opened.assumption:
+        typer.echo(f"Note: {opened.assumption}", err=True)
     for error in summary.errors:
         typer.echo(f"Skipped: {error}", err=True)
     if as_json:

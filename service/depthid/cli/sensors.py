@@ -73,5 +73,9 @@ def open_sensor(sensor: SensorSettings) -> LiveSource:
 
 def observer_options(sensor: SensorSettings) -> ObserverOptions:
     return ObserverOptions(
-        segmented=sensor.segmented, floor=sensor.floor, max_people=sensor.max_people, max_range_m=sensor.max_range_m
+        segmented=sensor.segmented,
+        floor=sensor.floor,
+        roll_deg=sensor.roll_deg or 0.0,
+        max_people=sensor.max_people,
+        max_range_m=sensor.max_range_m,
     )

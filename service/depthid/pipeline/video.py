@@ -1,4 +1,4 @@
-"""Pictures to an MP4 file."""
+"""Pictures to an MP4 file, in VP9: of the codecs that OpenCV's wheel can write there, browsers play no other."""
 
 from pathlib import Path
 
@@ -25,7 +25,7 @@ class Video:
         if not self._writer.isOpened():
             self._size_wh = (picture.shape[1], picture.shape[0])
             # Absolute, so that FFmpeg cannot take the start of the name for a protocol.
-            target, codec = str(self._path.absolute()), cv2.VideoWriter.fourcc(*"mp4v")
+            target, codec = str(self._path.absolute()), cv2.VideoWriter.fourcc(*"vp09")
             if not self._writer.open(target, cv2.CAP_FFMPEG, codec, round(fps, 2), self._size_wh):
                 raise InputError(f"{self._path}: cannot be written")
         self._writer.write(cv2.resize(picture, self._size_wh))
