@@ -55,7 +55,7 @@ def score_crowd(steps: Iterable[Step]) -> CrowdScore:
             # A foot or an elbow is too little to follow someone by.
             if person.visible_share >= 0.25 or person.person not in seen_at_s:
                 seen_at_s[person.person] = sighting.captured_at_s
-        overlaps = _overlaps([p.box_xyxy_px for p in people], [seen.box_xyxy_px for seen in sighting.observations])
+        overlaps = box_overlaps([p.box_xyxy_px for p in people], [seen.box_xyxy_px for seen in sighting.observations])
         counted = np.array([is_in_plain_view(person) for person in people], bool)
         rows, columns = linear_sum_assignment(overlaps, maximize=True)
         excused = columns[~counted[rows] & (overlaps[rows, columns] > 0.1)]
@@ -86,7 +86,7 @@ def last_track_s(steps: Iterable[Step]) -> float:
     return max((sighting.captured_at_s for sighting, _ in steps if sighting.observations or sighting.hidden), default=0)
 
 
-def _overlaps(boxes: Sequence[Box], others: Sequence[Box]) -> NDArray[np.float64]:
+def box_overlaps(boxes: Sequence[Box], others: Sequence[Box]) -> NDArray[np.float64]:
     first, second = np.reshape(boxes, (-1, 1, 4)), np.reshape(others, (1, -1, 4))
     sides = np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2])
     shared = sides.clip(0).prod(axis=2)
