@@ -31,6 +31,7 @@ EVALUATIONS = {
     "attention": "evaluation.attention:run_attention",
     "views": "evaluation.views:run_views",
     "tracking": "evaluation.tracking:run_tracking",
+    "home": "evaluation.home:run_home",
     "table": "paper.table:run_table",
     "sweep": "paper.sweep:run_sweep",
     "unseen-clothes": "paper.unseen_clothes:run_unseen_clothes",

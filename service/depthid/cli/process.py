@@ -36,9 +36,14 @@ class Process:
     def open_sensors(self) -> dict[str, "LiveSource"]:
         """Apart from `start_capture`, so that a bad recording is refused before anything else has started."""
         from depthid.cli.sensors import open_sensor
+        from depthid.sources.live.playback import Playback
 
         sensors = self._settings.sensors
-        return {name: self._stack.enter_context(closing(open_sensor(sensor))) for name, sensor in sensors.items()}
+        sources = {name: self._stack.enter_context(closing(open_sensor(sensor))) for name, sensor in sensors.items()}
+        recordings = [source for source in sources.values() if isinstance(source, Playback)]
+        for recording in recordings[1:]:
+            recording.keep_time_with(recordings[0])
+        return sources
 
     def start_capture(self, sources: Mapping[str, "LiveSource"]) -> None:
         from depthid.cli.sensors import observer_options

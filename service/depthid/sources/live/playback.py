@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
@@ -17,6 +17,11 @@ class SourceEnded(Exception):
     """A recording that does not loop has been played to its end."""
 
 
+@dataclass(slots=True)
+class _Clock:
+    started_s: float | None = None
+
+
 class Playback:
     """Frames at the pace of their own times or, if not `paced`, as fast as they are read."""
 
@@ -28,7 +33,11 @@ class Playback:
         self._paced = paced
         self._schedule = self._play(frames, loop)
         self._upcoming: tuple[float, Frame | None] | None = None
-        self._started_s: float | None = None
+        self._clock = _Clock()
+
+    def keep_time_with(self, other: "Playback") -> None:
+        """Recordings that began together then stay together: when one falls behind, the others wait for it."""
+        self._clock = other._clock
 
     def read(self, timeout_s: float) -> Frame | None:
         drops = 0
@@ -38,9 +47,9 @@ class Playback:
                 raise SourceEnded
             due_s, frame = self._upcoming
             now_s = time.monotonic()
-            if self._started_s is None or drops == MAX_DROPS_IN_A_ROW or (frame and not self._paced):
-                self._started_s = now_s - due_s
-            wait_s = self._started_s + due_s - now_s
+            if self._clock.started_s is None or drops == MAX_DROPS_IN_A_ROW or (frame and not self._paced):
+                self._clock.started_s = now_s - due_s
+            wait_s = self._clock.started_s + due_s - now_s
             if wait_s > 0:
                 time.sleep(min(wait_s, timeout_s))
                 if wait_s > timeout_s:
