@@ -32,6 +32,7 @@ class SensorHealth:
     over_limit: int = 0  # people left out of the latest frame
     knocked_at_s: float | None = None  # a new value is a new knock
     warnings: tuple[MountingWarning, ...] = ()
+    reach_xy_m: Points = ()  # the part of its floor that it sees, up to walls and furniture
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -21,6 +21,7 @@ from depthid.workers.control import ControlFollower
 
 HEARTBEAT_S = 0.5
 PREVIEW_INTERVAL_S = 0.09  # every third frame at 30 a second
+REACH_INTERVAL_S = 10.0
 READ_TIMEOUT_S = 0.25
 SILENCE_S = 2.0  # without a frame, before the sensor is down
 MIN_S_BETWEEN_FAILURES = 10.0
@@ -52,6 +53,7 @@ class CaptureWorker:
         self._has_observed = False
         self._health = SensorHealth(Status.STARTING)
         self._was_empty = False
+        self._reach_due_s = -math.inf
         self._frame_s = self._reported_s = self._previewed_s = self._failed_s = -math.inf  # time.monotonic()
 
     def step(self) -> None:
@@ -120,6 +122,10 @@ class CaptureWorker:
             return
         self._was_empty = is_empty
         height, width = frame.depth_mm.shape
+        reach_xy_m = self._health.reach_xy_m
+        if time.monotonic() >= self._reach_due_s:
+            reach_xy_m = preview.reach(frame, self._observer.floor, self._options.max_range_m)
+            self._reach_due_s = time.monotonic() + REACH_INTERVAL_S
         health = SensorHealth(
             Status.UP,
             fps=self._meter.fps,
@@ -129,6 +135,7 @@ class CaptureWorker:
             over_limit=self._observer.over_limit,
             knocked_at_s=self._health.knocked_at_s,
             warnings=self._observer.warnings,
+            reach_xy_m=reach_xy_m,
         )
         self._report(health, seen_at_s, sighting)
 
