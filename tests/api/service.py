@@ -15,7 +15,7 @@ from depthid.bus.local import LocalBus
 from depthid.cli.http_server import serving_api
 from depthid.cli.wiring import open_hub
 from depthid.config import Settings
-from depthid.domain.identity import Identity, State
+from depthid.domain.identity import Identity, Likelihoods, Match, Reason, State
 from depthid.domain.messages import Control, SensorHealth, Snapshot, Status
 from depthid.metrics import Metrics
 from depthid.people.enrolment.enrolling import enrol
@@ -30,9 +30,15 @@ HOSTILE_NAMES = ("Zoë O'Neil", "<img src=x>", "=1+1", "a/b+#", "../x")
 SQUARE = [[-1, 2], [1, 2], [1, 4], [-1, 4]]
 
 
-def seen(track, person_id=None, at=(0.0, 3.0), state=None):
+def seen(track, person_id=None, at=(0.0, 3.0), state=None, **more):
+    """A track that fits this person well, or nobody who is enrolled, or that is too hidden to tell."""
     state = state or (State.KNOWN if person_id else State.UNKNOWN)
-    return Identity(track, state, person_id, 0.9 if person_id else 0.2, 1.0, (10, 20, 90, 300), (50, 30), at, 1.7)
+    matches = (Match(person_id, 12.0, 0.9),) if person_id else ()
+    likelihoods = Likelihoods(matches, 1, 3.0, None, True)
+    if state is State.PENDING:
+        likelihoods = Likelihoods(enrolled=1, shortfall=Reason.PARTLY_HIDDEN)
+    place = ((10, 20, 90, 300), (50, 30), at, 1.7)
+    return Identity(track, state, person_id, 0.9 if person_id else 0.2, 1.0, *place, likelihoods=likelihoods, **more)
 
 
 def bearer(token):

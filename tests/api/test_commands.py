@@ -92,7 +92,7 @@ def test_mistakes_get_the_cause_and_change_nothing(service, tmp_path):
         (("backup", tmp_path / "kept"), "exists"),
         (("backup", tmp_path / "no" / "folder"), "cannot be written"),
         (("restore", tmp_path / "kept", "--yes"), "not a depthid backup"),
-        (("history", "--since", "yesterday"), "not a time"),
+        (("history", "--since", "last tuesday"), "not a time"),
         (("zones", "draw", "Door", "--sensor", "hall", "--corners", "0,0 1,5,2"), "x,y pairs"),
         (("sensors", "pause", "attic"), "no sensor"),
         (("sensors", "ignore", "hall"), "--clear"),

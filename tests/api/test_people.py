@@ -142,7 +142,6 @@ def test_a_correction_holds_against_the_recogniser_and_marks_history(service):
     assert [(each["person"], each["corrected"]) for each in service.get("/v1/identities")["identities"]] == [
         ("Bo", True)
     ]
-    wait_for(lambda: service.control().not_person == {1: (ada,)})
     service.show()
     service.recorded("track.ended")
     assert [(each["person"], each["mistaken"]) for each in service.history("person.identified")] == [
@@ -164,7 +163,7 @@ def test_an_export_has_one_persons_data_and_no_name_in_a_path(service, name):
     assert answer.headers["content-disposition"] == f'attachment; filename="depthid-person-{person_id}.zip"'
     with zipfile.ZipFile(io.BytesIO(answer.content)) as archive:
         frames = [f"samples/1/{file}" for file in ("000.png", "001.png", "002.png", "frames.json")]
-        assert archive.namelist() == ["person.json", "history.csv", *frames]
+        assert archive.namelist() == ["person.json", "history.csv", "visits.csv", *frames]
         assert json.loads(archive.read("person.json"))["name"] == name
         assert {row["person"] for row in csv.DictReader(io.StringIO(archive.read("history.csv").decode()))} == {name}
         depth_mm = cv2.imdecode(np.frombuffer(archive.read(frames[0]), np.uint8), cv2.IMREAD_UNCHANGED)

@@ -4,9 +4,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from depthid.domain.events import Event, EventType
+from depthid.domain.visits import SavedPart
 from depthid.store import audit, calibration, events, people, samples, sensors, tokens, zones
 from depthid.store.database import Database
 from tests.support.figures import ADA, BO, patches_of, stand
@@ -32,7 +34,7 @@ def fill(connection):
         audit.record(connection, audit.LOCAL, "person.enrol", person_id)
         entered = Event(EventType.ZONE_ENTERED, NOW_S + track, "hall", track, person_id, zone.zone_id, 0.9)
         events.append_events(connection, [entered], BUNDLE_ID)
-    events.save_standing(connection, [entered])
+    events.save_standing(connection, [SavedPart(person_id, msgspec.json.encode(entered))])
 
 
 if __name__ == "__main__":

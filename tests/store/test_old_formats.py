@@ -1,5 +1,6 @@
 """Every database format that was ever released must keep opening whole. Never change a released fixture."""
 
+import json
 import shutil
 
 import numpy as np
@@ -49,7 +50,7 @@ def test_everything_in_it_can_be_read(database):
         assert {entry.person for entry in audit.read_audit(connection)} == set(FIGURES)
         stored = history.events_after(connection, 0, 10)
         assert [(each.person, each.zone) for each in stored] == [(name, "Door") for name in FIGURES]
-        assert [event.time_s for event in events.read_standing(connection)] == [NOW_S + 2]
+        assert [json.loads(part.data)["time_s"] for part in events.read_standing(connection)] == [NOW_S + 2]
 
 
 def test_its_people_are_recognised_by_a_later_model(database, tmp_path):

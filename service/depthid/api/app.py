@@ -14,7 +14,18 @@ from depthid.access.strength import REMEDY, weak_token_warning
 from depthid.access.tokens import ensure_admin_token
 from depthid.api.access import Access
 from depthid.api.errors import explain_errors
-from depthid.api.routes import administration, enrolment, history, people, places, session, status, streams
+from depthid.api.routes import (
+    administration,
+    enrolment,
+    history,
+    people,
+    places,
+    plan,
+    session,
+    status,
+    streams,
+    visits,
+)
 from depthid.api.slow_jobs import SlowJobs
 from depthid.api.sockets import Sockets
 from depthid.api.streams import Streams
@@ -51,7 +62,7 @@ def create_app(hub: Hub, *, simulated: bool = False) -> FastAPI:
     app.state.hub, app.state.access, app.state.simulated = hub, Access(settings, hub.database), simulated
     app.state.sockets, app.state.streams = Sockets(settings.api, app.state.access), clients
     app.state.slow_jobs = slow_jobs
-    for module in (status, streams, people, enrolment, places, history, administration, session):
+    for module in (status, streams, people, enrolment, places, plan, visits, history, administration, session):
         for router in module.ROUTERS:
             app.include_router(router)
     app.router.default = dashboard_or(app.router.not_found)

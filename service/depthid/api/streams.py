@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,6 +15,8 @@ from depthid.store.history import StoredEvent
 from depthid.workers.hub.live import Live
 from depthid.workers.hub.outlet import Outlet
 
+SUBJECTS_INTERVAL_S = 0.2
+
 
 class Streams(Outlet):
     def __init__(self, live: Live, last_id: int, observe_latency: Callable[[float], None]) -> None:
@@ -21,10 +24,17 @@ class Streams(Outlet):
         self._loop: asyncio.AbstractEventLoop | None = None
         self.events = Fanout()
         self.last_id = last_id  # of the events that `events` has been given
+        self._subjects = (-math.inf, "")  # when they were last encoded, and as what
         self.views = defaultdict[str, Fanout](lambda: Fanout(keep=1))  # by sensor
 
     def attach(self, loop: asyncio.AbstractEventLoop | None) -> None:
         self._loop = loop
+
+    def subjects(self) -> str:
+        """Encoded once for all the clients that ask at about the same time. Only the event loop calls this."""
+        if time.monotonic() - self._subjects[0] >= SUBJECTS_INTERVAL_S:
+            self._subjects = (time.monotonic(), now.subjects_now(self._live).model_dump_json())
+        return self._subjects[1]
 
     def watched_sensors(self) -> list[str]:
         return [name for name, viewers in list(self.views.items()) if viewers]
@@ -49,6 +59,8 @@ class Streams(Outlet):
             loop.call_soon_threadsafe(viewers.send, [frame.model_dump_json()])
 
     def _deliver(self, stored: Sequence[StoredEvent], texts: Sequence[str], with_snapshot: bool) -> None:
+        if stored or with_snapshot:  # what was encoded before must not follow what is sent now
+            self._subjects = (-math.inf, "")
         if stored:
             self.last_id = stored[-1].event_id
             self.events.send(texts)

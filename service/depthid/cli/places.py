@@ -1,13 +1,19 @@
 """`depthid sensors`, `zones` and `occupancy`."""
 
 import json
-from typing import Annotated
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from depthid.cli.operating import NameArgument, goes_on, opened, parse_polygon, show, show_table
 from depthid.cli.options import ConfigOption, DataOption, JsonOption
+from depthid.cli.plan import laying_out, parse_point
+from depthid.cli.times import spoken
 from depthid.domain.errors import InputError
+
+if TYPE_CHECKING:
+    from depthid.store.database import Database
 
 SensorArgument = Annotated[str, typer.Argument(metavar="SENSOR")]
 
@@ -16,7 +22,7 @@ zones = typer.Typer()
 
 
 def occupancy(data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False) -> None:
-    """Say who is on the site and in each zone now."""
+    """Say who is on the site and in each zone and room now."""
     from depthid.history.whereabouts import recorded_whereabouts
     from depthid.store.claim import is_served
 
@@ -28,9 +34,10 @@ def occupancy(data: DataOption = None, config: ConfigOption = None, as_json: Jso
         typer.echo(json.dumps(site.model_dump(mode="json")))
         return
     rows = []
-    for place, there in (("everywhere", site), *((zone.zone, zone) for zone in site.zones)):
+    places = [*((zone.zone, zone) for zone in site.zones), *((f"room {each.room}", each) for each in site.rooms)]
+    for where, there in (("everywhere", site), *places):
         names = ", ".join(each.person for each in there.people) or None
-        rows.append((place, "not known" if there.count is None else there.count, there.unknown, there.pending, names))
+        rows.append((where, "not known" if there.count is None else there.count, there.unknown, there.pending, names))
     show_table(("where", "count", "unknown", "pending", "people"), rows)
 
 
@@ -38,34 +45,35 @@ def occupancy(data: DataOption = None, config: ConfigOption = None, as_json: Jso
 def list_sensors(
     context: typer.Context, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """List sensors; pause one, mask its view, or remove it."""
+    """List sensors; pause one, place it, name its room, mask its view, or remove it."""
     if goes_on(context, config, data):
         return
     from depthid.places.sensors import describe_sensors
 
     with opened(config, data) as database:
-        show(describe_sensors(database), "name status paused needs_review", as_json, "No sensor has reported yet.")
+        listed = describe_sensors(database)
+    show(listed, "name status paused needs_review room paused_until", as_json, "No sensor has reported yet.")
+    for sensor in listed:
+        for warning in sensor.warnings:
+            typer.echo(f"Warning: {sensor.name}: {warning.message}", err=True)
 
 
 @sensors.command()
-def pause(sensor: SensorArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+def pause(
+    sensor: SensorArgument,
+    minutes: Annotated[float | None, typer.Option(metavar="N", help="Resume by itself after this long.")] = None,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
     """Stop a sensor from seeing anyone until it is resumed."""
-    from depthid.places.sensors import edit_sensor
-    from depthid.store.audit import LOCAL
-
-    with opened(config, data) as database:
-        edit_sensor(database, LOCAL, sensor, paused=True)
-    typer.echo(f"Paused {sensor}.")
+    _edit(opened(config, data), sensor, paused=True, pause_minutes=minutes)
+    typer.echo(f"Paused {sensor}" + ("." if minutes is None else f" for {spoken(60 * minutes)}."))
 
 
 @sensors.command()
 def resume(sensor: SensorArgument, data: DataOption = None, config: ConfigOption = None) -> None:
     """End a pause."""
-    from depthid.places.sensors import edit_sensor
-    from depthid.store.audit import LOCAL
-
-    with opened(config, data) as database:
-        edit_sensor(database, LOCAL, sensor, paused=False)
+    _edit(opened(config, data), sensor, paused=False)
     typer.echo(f"Resumed {sensor}.")
 
 
@@ -81,25 +89,62 @@ def ignore(
     config: ConfigOption = None,
 ) -> None:
     """Replace the regions that a sensor ignores, such as a mirror."""
-    from depthid.places.sensors import edit_sensor
-    from depthid.store.audit import LOCAL
-
     if clear == bool(regions):
         raise InputError("give either the regions' corners or --clear")
     ignored = tuple(map(parse_polygon, regions or ()))
-    with opened(config, data) as database:
-        edit_sensor(database, LOCAL, sensor, ignored=ignored)
+    _edit(opened(config, data), sensor, ignored=ignored)
     typer.echo(f"Regions that {sensor} ignores: {len(ignored)}.")
 
 
 @sensors.command()
-def reviewed(sensor: SensorArgument, data: DataOption = None, config: ConfigOption = None) -> None:
-    """Say that a knocked sensor's zones and ignored regions are in place."""
-    from depthid.places.sensors import edit_sensor
+def place(
+    sensor: SensorArgument,
+    at: Annotated[str | None, typer.Option(metavar="X,Y", help="Metres on the plan.")] = None,
+    heading: Annotated[
+        float | None, typer.Option(metavar="DEGREES", help="Anticlockwise: 0 looks up the plan, and 90 to its left.")
+    ] = None,
+    beside: Annotated[
+        str | None,
+        typer.Option(metavar="SENSOR", help="The two are on this sensor's floor, as `depthid align` prints."),
+    ] = None,
+    off: Annotated[bool, typer.Option("--off", help="Take it off the plan.")] = False,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Put a sensor on the plan. This works before the first start too."""
+    from depthid.domain.plan import Placement
+    from depthid.places.aligning import place_beside
     from depthid.store.audit import LOCAL
 
-    with opened(config, data) as database:
-        edit_sensor(database, LOCAL, sensor, reviewed=True)
+    if off and at is None and heading is None and beside is None:
+        _edit(opened(config, data), sensor, placement=None)
+    elif off or at is None or heading is None or beside == sensor:
+        raise InputError("give --at and --heading, perhaps with --beside another sensor; or --off alone")
+    elif beside is None:
+        _edit(laying_out(config, data, sensor), sensor, placement=Placement(*parse_point(at), heading))
+    else:
+        placement = Placement(*parse_point(at), heading)
+        with laying_out(config, data, sensor, beside) as database:
+            place_beside(database, LOCAL, sensor, beside, placement)
+    typer.echo(f"Took {sensor} off the plan." if off else f"Placed {sensor}.")
+
+
+@sensors.command()
+def room(
+    sensor: SensorArgument,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Left out: the sensor's own name.")] = None,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Name the room that a sensor sees. Sensors with one name are one room."""
+    _edit(laying_out(config, data, sensor), sensor, room=name)
+    typer.echo(f"Named the room of {sensor}.")
+
+
+@sensors.command()
+def reviewed(sensor: SensorArgument, data: DataOption = None, config: ConfigOption = None) -> None:
+    """Say that a knocked sensor's placement, zones and ignored regions are right."""
+    _edit(opened(config, data), sensor, reviewed=True)
     typer.echo(f"{sensor} needs no review.")
 
 
@@ -117,7 +162,11 @@ def remove_sensor(sensor: SensorArgument, data: DataOption = None, config: Confi
 
 @zones.callback(invoke_without_command=True)
 def list_zones(
-    context: typer.Context, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
+    context: typer.Context,
+    removed: Annotated[bool, typer.Option("--removed", help="List removed ones too.")] = False,
+    data: DataOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """List zones; draw or remove one."""
     if goes_on(context, config, data):
@@ -125,29 +174,37 @@ def list_zones(
     from depthid.places.zones import describe_zones
 
     with opened(config, data) as database, database.read() as connection:
-        listed = list(describe_zones(connection).values())
-    show(listed, "name sensor needs_review polygon_xy_m", as_json, "There are no zones.")
+        listed = list(describe_zones(connection, removed).values())
+    show(listed, "name sensor needs_review polygon_xy_m" + " removed" * removed, as_json, "There are no zones.")
 
 
 @zones.command()
 def draw(
     name: NameArgument,
-    sensor: Annotated[str, typer.Option("--sensor", metavar="SENSOR", help="Whose floor it is on.")],
-    corners: Annotated[
-        str, typer.Option("--corners", metavar="CORNERS", help='Metres right of and ahead of it: "-1,2 1,2 1,3 -1,3".')
-    ],
+    corners: Annotated[str, typer.Option("--corners", metavar="CORNERS", help='In metres: "-1,2 1,2 1,3 -1,3".')],
+    sensor: Annotated[
+        str | None,
+        typer.Option("--sensor", metavar="SENSOR", help="Right of and ahead of this one. Left out: on the plan."),
+    ] = None,
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Add a zone, or draw the one of this name again."""
+    """Add a zone, or draw the one of this name again. This works before the first start too."""
     from depthid.places.zones import save_zone
     from depthid.store.audit import LOCAL
+    from depthid.store.sensors import read_sensors
     from depthid.store.zones import find_zone
 
-    with opened(config, data) as database:
+    polygon_xy_m = parse_polygon(corners)
+    with laying_out(config, data, *filter(None, [sensor])) as database:
         with database.read() as connection:
-            earlier = find_zone(connection, name)
-        zone = save_zone(database, LOCAL, earlier.zone_id if earlier else None, sensor, name, parse_polygon(corners))
+            earlier, is_placed = (
+                find_zone(connection, name),
+                any(each.placement for each in read_sensors(connection).values()),
+            )
+        zone = save_zone(database, LOCAL, earlier.zone_id if earlier else None, sensor, name, polygon_xy_m)
+    if sensor is None and not is_placed:
+        typer.echo("Warning: no sensor sees the plan yet; use `depthid sensors place`, or give --sensor.", err=True)
     typer.echo(f"{'Redrew' if earlier else 'Added'} {zone.name}.")
 
 
@@ -160,3 +217,11 @@ def remove_zone(name: NameArgument, data: DataOption = None, config: ConfigOptio
     with opened(config, data) as database:
         jobs.remove_zone(database, LOCAL, jobs.zone_id_of(database, name))
     typer.echo("Removed the zone.")
+
+
+def _edit(opening: AbstractContextManager["Database"], sensor: str, **changes: Any) -> None:
+    from depthid.places.sensors import SensorEdit, edit_sensor
+    from depthid.store.audit import LOCAL
+
+    with opening as database:
+        edit_sensor(database, LOCAL, sensor, SensorEdit(**changes))

@@ -11,7 +11,8 @@ from depthid.mqtt import open_broker
 from depthid.mqtt.discovery import announcements
 from depthid.mqtt.topics import Topics
 from depthid.store.history import StoredEvent
-from depthid.workers.hub.live import Catalogue, Live
+from depthid.workers.hub.live import Live
+from depthid.workers.hub.news import Catalogue
 from depthid.workers.hub.outlet import Outlet
 
 
@@ -53,7 +54,7 @@ class MqttFeed(Outlet):
 
     def _state(self, catalogue: Catalogue, whereabouts: Whereabouts) -> dict[str, str]:
         topics, occupancy = self._topics, whereabouts.occupancy
-        state = {topics.occupancy: occupancy.model_dump_json(exclude={"zones"})}
+        state = {topics.occupancy: occupancy.model_dump_json(exclude={"zones", "rooms"})}
         state |= {topics.zone(zone.zone_id): zone.model_dump_json() for zone in occupancy.zones}
         state |= {topics.sensor(name): json.dumps({"status": status}) for name, status in whereabouts.statuses.items()}
         for person_id, name in catalogue.names.items():

@@ -10,19 +10,21 @@ import numpy as np
 
 from depthid import schemas
 from depthid.domain.observation import Patch
-from depthid.history.export import history_csv
+from depthid.history.export import history_csv, visits_csv
 from depthid.store import audit, history, samples
 from depthid.store.database import Database
 from depthid.store.people import require_person
+from depthid.store.visit_search import VisitSearch
 
 EXPORT_FORMAT = 1
 
 
 def export_person(database: Database, actor: str, person_id: str, target: IO[bytes]) -> None:
     """Write a zip archive. No path in it holds the name."""
-    with database.write() as connection:
+    with database.read() as connection:
         person = require_person(connection, person_id)
-        audit.record(connection, actor, "person.export", person_id)
+    audit.record_reading(database, actor, "person.export", person_id, "samples, events and visits")
+    with database.read() as connection:
         stored = samples.list_samples(connection, person_id)
         entries = audit.read_audit(connection, person_id=person_id)
     about = {
@@ -37,6 +39,8 @@ def export_person(database: Database, actor: str, person_id: str, target: IO[byt
         archive.writestr("person.json", _json(about))
         with archive.open("history.csv", "w") as file:
             file.writelines(history_csv(database, history.Search(person_id=person_id)))
+        with archive.open("visits.csv", "w") as file:
+            file.writelines(visits_csv(database, VisitSearch(person_id=person_id)))
         for sample in stored:
             with database.read() as connection:
                 patches = samples.read_patches(connection, sample.sample_id)

@@ -8,6 +8,8 @@ from depthid.domain.errors import InputError
 from depthid.domain.messages import Points
 
 MAX_CORNERS = 64
+FLOOR_LIMIT_M = 50.0  # from a sensor
+PLAN_LIMIT_M = 500.0  # from the plan's origin
 
 
 def check_polygon(polygon: Points, lowest: float, highest: float, unit: str) -> None:

@@ -3,12 +3,25 @@
 from depthid.schemas.access import Token
 from depthid.schemas.base import View, utc
 from depthid.schemas.history import AuditEntry, Event
-from depthid.schemas.live import Heartbeat, Identities, Identity, Sensor, SensorFrame, SensorView, Snapshot, now
+from depthid.schemas.live import (
+    Heartbeat,
+    Identities,
+    Identity,
+    Sensor,
+    SensorFrame,
+    SensorView,
+    SiteSubject,
+    Snapshot,
+    SubjectsNow,
+    now,
+)
 from depthid.schemas.people import LastSeen, Person, Sample
-from depthid.schemas.places import Count, Named, Occupancy, SensorSummary, Zone, ZoneCount
+from depthid.schemas.places import Count, Named, Occupancy, RoomCount, SensorSummary, Zone, ZoneCount
+from depthid.schemas.visits import Blind, Totals, Visit, Visits
 
 __all__ = [
     "AuditEntry",
+    "Blind",
     "Count",
     "Event",
     "Heartbeat",
@@ -18,14 +31,20 @@ __all__ = [
     "Named",
     "Occupancy",
     "Person",
+    "RoomCount",
     "Sample",
     "Sensor",
     "SensorFrame",
     "SensorSummary",
     "SensorView",
+    "SiteSubject",
     "Snapshot",
+    "SubjectsNow",
     "Token",
+    "Totals",
     "View",
+    "Visit",
+    "Visits",
     "Zone",
     "ZoneCount",
     "now",

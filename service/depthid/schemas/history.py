@@ -25,6 +25,7 @@ class Event(View):
     since: datetime | None = Field(None, description="For what is noticed late: when it really began.")
     reason: str | None = None
     mistaken: bool = Field(False, description="An operator has said that the track was someone else.")
+    subject: int | None = Field(None, description="The body that it is about, across tracks and sensors.")
 
     @classmethod
     def of(cls, stored: history.StoredEvent) -> Self:
@@ -44,6 +45,7 @@ class Event(View):
             since=None if event.since_s is None else utc(event.since_s),
             reason=event.reason,
             mistaken=stored.mistaken,
+            subject=event.subject,
         )
 
 

@@ -6,13 +6,15 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from depthid import site
 from depthid.domain.geometry import Floor, Intrinsics
-from depthid.domain.identity import State
+from depthid.domain.identity import Reason, State
 from depthid.domain.messages import Points, SensorHealth
-from depthid.domain.observation import Flaw
+from depthid.domain.observation import Flaw, Posture
+from depthid.domain.plan import Point
 from depthid.schemas.base import View, utc
 from depthid.schemas.places import Occupancy, SensorSummary
-from depthid.site import Seen
+from depthid.site.occupancy import floor_in_view
 from depthid.store.sensors import StoredSensor
 
 
@@ -39,9 +41,13 @@ class Identity(View):
     zone_ids: tuple[int, ...]
     corrected: bool = Field(description="An operator gave the name.")
     seen_at: datetime
+    confidence: float | None = Field(description="The probability that it is the person who fits best.")
+    reason: Reason | None = Field(description="Why it is still pending.")
+    posture: Posture | None
+    subject: int | None = Field(description="The same for every track of one body.")
 
     @classmethod
-    def of(cls, seen: Seen, person: str | None) -> Self:
+    def of(cls, seen: site.Seen, person: str | None) -> Self:
         identity = seen.identity
         return cls(
             sensor=seen.sensor,
@@ -49,12 +55,12 @@ class Identity(View):
             state=identity.state,
             person=person,
             person_id=identity.person_id,
-            score=None if identity.score is None else round(identity.score, 4),
+            score=_rounded(identity.score),
             stale=seen.stale,
             attention=None if identity.attention is None else round(identity.attention, 3),
             box=identity.box_xyxy_px,
             head=identity.head_xy_px,
-            position_xy_m=(round(identity.position_xy_m[0], 3), round(identity.position_xy_m[1], 3)),
+            position_xy_m=_to_the_millimetre(identity.position_xy_m),
             height_m=round(identity.height_m, 3),
             flaws=identity.flaws,
             hidden=identity.hidden,
@@ -62,6 +68,63 @@ class Identity(View):
             zone_ids=seen.zone_ids,
             corrected=seen.corrected,
             seen_at=utc(seen.seen_s),
+            confidence=_rounded(identity.confidence),
+            reason=identity.reason,
+            posture=identity.posture,
+            subject=seen.subject_id,
+        )
+
+
+class TrackId(View):
+    sensor: str
+    track: int
+
+
+class SiteSubject(View):
+    """One body, however many sensors see it."""
+
+    subject: int
+    visit_id: int
+    state: State
+    person: str | None
+    person_id: str | None
+    confidence: float | None
+    reason: str | None = Field(description="Why it is still pending.")
+    posture: Posture | None
+    sensor: str
+    room: str
+    position_xy_m: tuple[float, float] = Field(description="On that sensor's floor.")
+    plan_xy_m: tuple[float, float] | None = Field(description="Null unless the sensor is placed.")
+    tracks: list[TrackId] = Field(description="Empty between going out of sight and having left.")
+    zone_ids: tuple[int, ...]
+    began: datetime = Field(description="Of the visit.")
+    seen_at: datetime
+    hidden: bool = Field(description="No sensor sees it just now.")
+    stale: bool = Field(description="Its sensors are not up, so this is only the last that was seen.")
+    corrected: bool
+
+    @classmethod
+    def of(cls, subject: site.Subject, person: str | None, room: str) -> Self:
+        return cls(
+            subject=subject.subject_id,
+            visit_id=subject.visit_id,
+            state=subject.state,
+            person=person,
+            person_id=subject.person_id,
+            confidence=_rounded(subject.confidence),
+            reason=subject.reason,
+            posture=subject.posture,
+            sensor=subject.sensor,
+            room=room,
+            position_xy_m=_to_the_millimetre(subject.floor_xy_m),
+            plan_xy_m=subject.plan_xy_m and _to_the_millimetre(subject.plan_xy_m),
+            tracks=[TrackId(sensor=sensor, track=track) for sensor, track in subject.tracks],
+            zone_ids=tuple(subject.zones_since_s),
+            began=utc(subject.began_s),
+            seen_at=utc(subject.seen_s),
+            hidden=subject.hidden,
+            stale=subject.stale,
+            corrected=subject.corrected,
         )
 
 
@@ -73,21 +136,19 @@ class Sensor(SensorSummary):
     floor: Floor | None
     over_limit: int = Field(description="People left out of the latest frame.")
     last_frame_at: datetime | None
+    reach_xy_m: Points = Field(description="The most of its own floor that it may see. Walls are not known.")
 
     @classmethod
     def of(cls, stored: StoredSensor, health: SensorHealth, last_frame_s: float | None) -> Self:
         return cls(
-            name=stored.name,
-            status=health.status,
+            **dict(SensorSummary.of_stored(stored, health.status)),
             reason=health.reason,
             fps=round(health.fps, 1),
             size_wh_px=health.size_wh_px,
             intrinsics=health.intrinsics,
             floor=health.floor,
             over_limit=health.over_limit,
-            paused=stored.paused,
-            needs_review=stored.needs_review,
-            ignored=stored.ignored,
+            reach_xy_m=tuple(map(_to_the_millimetre, floor_in_view(health))),
             last_frame_at=None if last_frame_s is None else utc(last_frame_s),
         )
 
@@ -103,6 +164,15 @@ class Snapshot(Identities):
     time: datetime = Field(default_factory=now)
     last_id: int
     occupancy: Occupancy
+    subjects: list[SiteSubject]
+
+
+class SubjectsNow(View):
+    type: Literal["subjects"] = "subjects"
+    time: datetime = Field(default_factory=now)
+    subjects: list[SiteSubject]
+    occupancy: Occupancy
+    sensors: list[Sensor]
 
 
 class Heartbeat(View):
@@ -123,3 +193,11 @@ class SensorFrame(SensorView):
     picture: str
     outlines_xy_px: dict[int, tuple[Points, ...]]
     reach_xy_m: Points
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 4)
+
+
+def _to_the_millimetre(point_m: Point) -> Point:
+    return round(point_m[0], 3), round(point_m[1], 3)

@@ -14,6 +14,7 @@ class LastSeen(View):
     sensor: str | None
     zone: str | None
     zone_id: int | None
+    room: str | None
 
 
 class Person(View):
@@ -23,6 +24,7 @@ class Person(View):
     samples: int
     present: bool | None = Field(description="Null when a sensor that is down or paused leaves it open.")
     last_seen: LastSeen | None
+    since: datetime | None = Field(description="When their visit began, while it lasts.")
     needs_samples: bool = Field(description="They have none, or their scores have been falling.")
 
 

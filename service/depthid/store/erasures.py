@@ -4,17 +4,30 @@ import time
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+from depthid.domain.events import EventType
 from depthid.store.database import Database, StorageError
-from depthid.store.events import delete_nameless_events
 from depthid.store.people import delete_person
 
 CHECKPOINT_PATIENCE_S = 30.0
 
 
 def begin_erasure(connection: Connection, person_id: str) -> None:
-    delete_nameless_events(connection, person_id)
+    _delete_nameless_history(connection, person_id)
     delete_person(connection, person_id)
     connection.execute("INSERT OR REPLACE INTO erasures VALUES (?, NULL)", (person_id,))
+
+
+def _delete_nameless_history(connection: Connection, person_id: str) -> None:
+    """What is kept of a person's tracks from before they were named, or after, is their history too."""
+    tracks = (
+        "SELECT track, sensor FROM events WHERE person_id = ?1 AND type IN (?2, ?3) AND NOT mistaken"
+        " UNION SELECT track, sensor FROM visits JOIN visit_tracks USING (visit_id) WHERE person_id = ?1"
+    )
+    values = (person_id, EventType.PERSON_IDENTIFIED, EventType.TRACK_ENDED)
+    visits = f"SELECT visit_id FROM ({tracks}) CROSS JOIN visit_tracks USING (track, sensor)"
+    events = f"SELECT event_id FROM ({tracks}) CROSS JOIN events INDEXED BY events_by_track USING (track, sensor)"
+    connection.execute(f"DELETE FROM visits WHERE +person_id IS NULL AND visit_id IN ({visits})", values)
+    connection.execute(f"DELETE FROM events WHERE +person_id IS NULL AND event_id IN ({events})", values)
 
 
 def unfinished_erasures(connection: Connection) -> dict[str, str | None]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-import msgspec
-
 from depthid.domain.events import Event, EventType
+from depthid.domain.visits import SavedPart
+from depthid.store import blind
 from depthid.store.marks import read_mark, set_mark
+from depthid.store.times import to_ms, to_s
 
 EXPIRY_BATCH = 2000  # rows for each transaction, so that new events never wait long
 
@@ -14,23 +15,25 @@ EXPIRY_BATCH = 2000  # rows for each transaction, so that new events never wait 
 _IF_ENROLLED = "WHERE ?1 IS NULL OR ?1 IN (SELECT person_id FROM people)"
 
 
-def to_ms(time_s: float) -> int:
-    return round(time_s * 1000)
-
-
 def append_events(connection: Connection, events: Iterable[Event], bundle_id: str | None = None) -> None:
+    """Blind time is kept in step."""
+    events = list(events)
     connection.executemany(
         "INSERT INTO events (person_id, type, time_ms, sensor, track, zone_id, score, visitor, since_ms, reason,"
-        f" bundle_id) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 {_IF_ENROLLED}",
+        f" bundle_id, subject) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 {_IF_ENROLLED}",
         (
             (
                 *(event.person_id, event.type, to_ms(event.time_s), event.sensor, event.track, event.zone_id),
                 *(event.score, event.visitor, None if event.since_s is None else to_ms(event.since_s), event.reason),
-                None if event.score is None else bundle_id,
+                *(None if event.score is None else bundle_id, event.subject),
             )
             for event in events
         ),
     )
+    for event in events:
+        blind.note_event(connection, event)
+    if events:
+        blind.begin_history(connection, min(event.time_s for event in events))
 
 
 def last_event_id(connection: Connection) -> int:
@@ -44,20 +47,26 @@ def last_event_time_s(connection: Connection) -> float | None:
     return rows[0][0] / 1000 if rows else None
 
 
+def recorded_through_s(connection: Connection) -> float | None:
+    """The last moment at which a service is known to have been recording."""
+    times_s = (last_event_time_s(connection), to_s(read_mark(connection, "recorded_through_ms")))
+    return max(filter(None, times_s), default=None)
+
+
 def last_track(connection: Connection) -> int:
     """The highest track id in the history, on any sensor; 0 if there is none."""
     return int(connection.execute("SELECT max(track) FROM events WHERE track IS NOT NULL").fetchall()[0][0] or 0)
 
 
-def save_standing(connection: Connection, standing: Iterable[Event]) -> None:
+def save_standing(connection: Connection, parts: Iterable[SavedPart]) -> None:
+    """The site's state, from which it carries on after a restart."""
     connection.execute("DELETE FROM standing")
-    rows = ((event.person_id, msgspec.json.encode(event)) for event in standing)
+    rows = ((part.person_id, part.data) for part in parts)
     connection.executemany(f"INSERT INTO standing SELECT ?1, ?2 {_IF_ENROLLED}", rows)
 
 
-def read_standing(connection: Connection) -> list[Event]:
-    rows = connection.execute("SELECT event FROM standing ORDER BY rowid")
-    return [msgspec.json.decode(event, type=Event) for (event,) in rows]
+def read_standing(connection: Connection) -> list[SavedPart]:
+    return [SavedPart(*row) for row in connection.execute("SELECT person_id, event FROM standing ORDER BY rowid")]
 
 
 def expire_events(connection: Connection, before_s: float) -> int:
@@ -75,12 +84,3 @@ def expire_events(connection: Connection, before_s: float) -> int:
 
 def expired_through(connection: Connection) -> int:
     return int(read_mark(connection, "expired_through") or 0)
-
-
-def delete_nameless_events(connection: Connection, person_id: str) -> None:
-    """A person's tracks have events from before they were named, and those are their history too."""
-    connection.execute(
-        "DELETE FROM events WHERE +person_id IS NULL AND (track, +sensor) IN"
-        " (SELECT track, sensor FROM events WHERE person_id = ? AND type IN (?, ?) AND NOT mistaken)",
-        (person_id, EventType.PERSON_IDENTIFIED, EventType.TRACK_ENDED),
-    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from sqlite3 import Connection, Row
 
 from depthid.domain.events import Event, EventType
-from depthid.store.events import to_ms
+from depthid.store.times import to_ms, to_s
 
 _NAMED = (
     "SELECT events.*, people.name AS person, zones.name AS zone FROM {source}"
@@ -68,14 +68,6 @@ def search_events(
     return [_stored(row) for row in rows]
 
 
-def last_sighting(connection: Connection, person_id: str) -> StoredEvent | None:
-    """The end of the person's latest track."""
-    query = _NAMED.format(source="events") + " WHERE person_id = ? AND type = ? ORDER BY time_ms DESC LIMIT 8"
-    ends = [_stored(row) for row in connection.execute(query, (person_id, EventType.TRACK_ENDED))]
-    # A dead sensor's tracks end only when it comes back, so the last to end may not be the last seen.
-    return max(ends, key=lambda end: end.event.since_s or 0, default=None)
-
-
 def sighting_scores(connection: Connection, bundle_id: str, since_s: float) -> list[tuple[str, float, float]]:
     """The person, time and final score of each track that ended with a name from this bundle, oldest first."""
     rows = connection.execute(
@@ -88,6 +80,6 @@ def sighting_scores(connection: Connection, bundle_id: str, since_s: float) -> l
 
 def _stored(row: Row) -> StoredEvent:
     event_id, type_, time_ms, sensor, track, person_id, zone_id, score, visitor, since_ms, reason = row[:11]
-    since_s = None if since_ms is None else since_ms / 1000
-    event = Event(EventType(type_), time_ms / 1000, sensor, track, person_id, zone_id, score, visitor, since_s, reason)
+    about = (sensor, track, person_id, zone_id, score, visitor)
+    event = Event(EventType(type_), time_ms / 1000, *about, to_s(since_ms), reason, row["subject"])
     return StoredEvent(event_id, event, row["person"], row["zone"], bool(row["mistaken"]))

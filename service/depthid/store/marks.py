@@ -3,8 +3,9 @@
 from sqlite3 import Connection
 from typing import Any, Literal
 
-# The highest event id that retention has deleted; and the Redis, broker, model and backup folder in use.
-Key = Literal["expired_through", "redis_url", "mqtt", "model", "backups"]
+# The highest event id that retention has deleted; the time of the service's latest commit; and the Redis, broker, model
+# and backup folder in use.
+Key = Literal["expired_through", "recorded_through_ms", "redis_url", "mqtt", "model", "backups"]
 
 
 def read_mark(connection: Connection, key: Key) -> Any:

@@ -9,9 +9,20 @@ from depthid.domain.zone import Zone
 from depthid.store.people import name_key
 
 
-def list_zones(connection: Connection) -> list[Zone]:
-    rows = connection.execute("SELECT zone_id, sensor, name, polygon FROM zones WHERE NOT removed ORDER BY zone_id")
+def list_zones(connection: Connection, removed: bool = False) -> list[Zone]:
+    """Today's zones or, with `removed`, the others."""
+    query = "SELECT zone_id, sensor, name, polygon FROM zones WHERE removed = ? ORDER BY zone_id"
+    rows = connection.execute(query, (removed,))
     return [Zone(zone_id, sensor, name, msgspec.json.decode(text, type=Points)) for zone_id, sensor, name, text in rows]
+
+
+def zones_ever_drawn(connection: Connection) -> dict[int, Zone]:
+    return {zone.zone_id: zone for zone in (*list_zones(connection, removed=True), *list_zones(connection))}
+
+
+def zone_names(connection: Connection) -> dict[int, str]:
+    """Removed ones too."""
+    return dict(connection.execute("SELECT zone_id, name FROM zones"))
 
 
 def ids_ever_given(connection: Connection) -> range:
@@ -20,16 +31,16 @@ def ids_ever_given(connection: Connection) -> range:
     return range(1, rows[0][0] + 1 if rows else 1)
 
 
-def find_zone(connection: Connection, name: str) -> Zone | None:
-    """By name, in any case or Unicode form."""
+def find_zone(connection: Connection, name: str, removed: bool = False) -> Zone | None:
+    """By name, in any case or Unicode form. Of removed ones, the latest."""
     key = name_key(name)
-    return next((zone for zone in list_zones(connection) if name_key(zone.name) == key), None)
+    return next((zone for zone in list_zones(connection, removed)[::-1] if name_key(zone.name) == key), None)
 
 
-def save_zone(connection: Connection, zone_id: int | None, sensor: str, name: str, polygon_xy_m: Points) -> Zone:
+def save_zone(connection: Connection, zone_id: int | None, sensor: str | None, name: str, polygon_xy_m: Points) -> Zone:
     """A new zone, without an id."""
     rows = connection.execute(
-        "INSERT OR REPLACE INTO zones VALUES (?, ?, ?, ?, 0) RETURNING zone_id",
+        "INSERT OR REPLACE INTO zones (zone_id, sensor, name, polygon) VALUES (?, ?, ?, ?) RETURNING zone_id",
         (zone_id, sensor, name, msgspec.json.encode(polygon_xy_m).decode()),
     ).fetchall()
     return Zone(rows[0][0], sensor, name, polygon_xy_m)

@@ -1,16 +1,21 @@
 """Past events."""
 
+import math
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Query, Response
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from depthid.api.downloads import download, file_of
 from depthid.api.guard import Actor, Body, Number, Text, TheHub, guarded_router
+from depthid.api.paging import Cursor, Moment, place_of
 from depthid.domain.events import EventType
 from depthid.history import export
+from depthid.history.blind import blind_for_events
 from depthid.schemas.base import View
 from depthid.schemas.history import Event
+from depthid.schemas.visits import Blind
 from depthid.store.history import Search, search_events
 from depthid.store.people import require_person
 
@@ -22,8 +27,8 @@ class Filters(Body):
     sensor: Text | None = None
     zone_id: Number | None = None
     type: list[EventType] = Field([], description="May be repeated.")
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = Field(None, description="Exclusive.")
+    since: Moment | None = None
+    until: Moment | None = Field(None, description="Exclusive.")
 
     def search(self) -> Search:
         since_s, until_s = (None if time is None else time.timestamp() for time in (self.since, self.until))
@@ -32,24 +37,28 @@ class Filters(Body):
 
 class Paging(Filters):
     limit: int = Field(100, ge=1, le=1000)
-    cursor: str | None = Field(None, pattern=r"^[0-9]{1,18}_[0-9]{1,18}$", description="A page's `next_cursor`.")
+    cursor: Cursor = None
 
 
 class Page(View):
     events: list[Event]
     next_cursor: str | None
+    blind: list[Blind] = Field(description="What bears on the filters, in the time that this page covers.")
 
 
 @router.get("/history")
 def search_history(query: Annotated[Paging, Query()], hub: TheHub) -> Page:
     """Newest first. New events never shift the pages that follow."""
-    time_ms, _, event_id = (query.cursor or "").partition("_")
-    before = (int(time_ms), int(event_id)) if query.cursor else None
+    search, before = query.search(), place_of(query.cursor)
     with hub.database.read() as connection:
-        found = search_events(connection, query.search(), query.limit + 1, before)
-    page = found[: query.limit]
-    next_cursor = "{}_{}".format(*page[-1].place) if len(found) > query.limit else None
-    return Page(events=[Event.of(each) for each in page], next_cursor=next_cursor)
+        found = search_events(connection, search, query.limit + 1, before)
+        page, next_cursor = found[: query.limit], None
+        if len(found) > query.limit:
+            search, next_cursor = replace(search, since_s=page[-1].event.time_s), "{}_{}".format(*page[-1].place)
+        if before:
+            search = replace(search, until_s=min(before[0] / 1000, search.until_s or math.inf))
+        blind = blind_for_events(connection, search, is_serving=True)
+    return Page(events=[Event.of(each) for each in page], next_cursor=next_cursor, blind=blind)
 
 
 @router.get("/history.csv", **file_of("text/csv"))

@@ -3,12 +3,14 @@
 import io
 
 from fastapi import Response
+from pydantic import Field
 
 from depthid import schemas
 from depthid.api.downloads import download, file_of
 from depthid.api.errors import Problem
-from depthid.api.guard import Actor, AdminRoute, Body, Number, PathId, Text, TheHub, guarded_router
-from depthid.history.corrections import correct
+from depthid.api.guard import Actor, AdminRoute, Body, Number, PathId, StaffRoute, Text, TheHub, guarded_router
+from depthid.domain.errors import InputError
+from depthid.history.corrections import correct, correct_visit
 from depthid.history.whereabouts import describe_people
 from depthid.people import editing, export
 from depthid.people.erasure import erasing
@@ -17,7 +19,11 @@ from depthid.store import samples
 from depthid.store.people import list_people as stored_people
 from depthid.store.people import require_person
 
-ROUTERS = router, private = guarded_router("people"), guarded_router("people", AdminRoute)
+ROUTERS = router, private, staff = (
+    guarded_router("people"),
+    guarded_router("people", AdminRoute),
+    guarded_router("people", StaffRoute),
+)
 
 
 class People(schemas.View):
@@ -42,8 +48,9 @@ class Owner(Body):
 
 
 class Correction(Body):
-    sensor: Text
-    track: Number
+    sensor: Text | None = None
+    track: Number | None = None
+    visit_id: Number | None = Field(None, description="Instead of `sensor` and `track`.")
     person_id: Text | None
 
 
@@ -113,8 +120,13 @@ def remove_sample(sample_id: PathId, hub: TheHub, actor: Actor) -> None:
     hub.notice()
 
 
-@router.post("/corrections", status_code=204)
+@staff.post("/corrections", status_code=204)
 def correct_track(body: Correction, hub: TheHub, actor: Actor) -> None:
-    """Say who a track, live or past, really is. A null `person_id` says only that the name it got is wrong."""
-    correct(hub.database, actor, body.sensor, body.track, body.person_id)
+    """Say who a track or a visit, live or past, really is. A null `person_id` says only that its name is wrong."""
+    if body.sensor is not None and body.track is not None and body.visit_id is None:
+        correct(hub.database, actor, body.sensor, body.track, body.person_id)
+    elif body.sensor is None and body.track is None and body.visit_id is not None:
+        correct_visit(hub.database, actor, body.visit_id, body.person_id)
+    else:
+        raise InputError("give either `sensor` and `track`, or `visit_id`")
     hub.notice()

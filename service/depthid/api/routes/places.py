@@ -5,15 +5,21 @@ from typing import Literal
 from pydantic import Field
 
 from depthid.api import now
-from depthid.api.guard import Actor, Body, PathId, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, Body, PathId, StaffRoute, Text, TheCaller, TheHub, guarded_router
 from depthid.domain.errors import NotFoundError
 from depthid.domain.messages import Points
+from depthid.domain.plan import Placement
 from depthid.places import sensors, zones
 from depthid.schemas.base import View
 from depthid.schemas.live import Sensor
 from depthid.schemas.places import Zone
+from depthid.store.tokens import Role
 
-ROUTERS = sensor_routes, zone_routes = guarded_router("sensors"), guarded_router("zones")
+ROUTERS = sensor_routes, staff_routes, zone_routes = (
+    guarded_router("sensors"),
+    guarded_router("sensors", StaffRoute),
+    guarded_router("zones"),
+)
 
 
 class Sensors(View):
@@ -24,21 +30,44 @@ class Zones(View):
     zones: list[Zone]
 
 
+class Placing(Body):
+    x_m: float
+    y_m: float
+    heading_deg: float = Field(description="Anticlockwise. At 0, the sensor looks along the plan's y axis.")
+
+
 class SensorChange(Body):
     paused: bool | None = None
     ignored: tuple[Points, ...] | None = Field(None, description="All of its polygons, in fractions of the frame.")
     needs_review: Literal[False] | None = Field(None, description="False says that its zones have been checked.")
+    pause_minutes: float | None = Field(None, gt=0, le=sensors.MAX_PAUSE_MINUTES, description="Then it resumes.")
+    room: Text | None = Field(None, description="Null calls the room after the sensor. Left out, it stays.")
+    placement: Placing | None = Field(None, description="Null takes it off the plan. Left out, it stays.")
+    revision: Text | None = Field(None, description="As you last read it.")
+
+    def edit(self) -> sensors.SensorEdit:
+        given, placement = self.model_fields_set, self.placement and Placement(**dict(self.placement))
+        return sensors.SensorEdit(
+            paused=self.paused,
+            pause_minutes=self.pause_minutes,
+            ignored=self.ignored,
+            reviewed=self.needs_review is False,
+            room=self.room if "room" in given else ...,
+            placement=placement if "placement" in given else ...,
+            revision=self.revision,
+        )
 
 
 class Drawing(Body):
-    sensor: Text
+    sensor: Text | None = Field(None, description="Whose floor it is on. Null or empty for the plan.")
     name: Text
-    polygon_xy_m: Points = Field(description="Metres on the floor: the origin is below the sensor, and y is ahead.")
+    polygon_xy_m: Points = Field(description="Metres. On a sensor's floor, the origin is below it and y is ahead.")
+    revision: Text | None = Field(None, description="As you last read it.")
 
 
 @sensor_routes.get("/sensors")
 async def list_sensors(hub: TheHub) -> Sensors:
-    return Sensors(sensors=now.identities(hub.live).sensors)
+    return Sensors(sensors=now.sensors(hub.live))
 
 
 @sensor_routes.get("/sensors/{sensor}")
@@ -48,13 +77,16 @@ def get_sensor(sensor: str, hub: TheHub) -> Sensor:
     raise NotFoundError(f"there is no sensor {sensor!a}")
 
 
-@sensor_routes.patch("/sensors/{sensor}")
-def change_sensor(sensor: str, body: SensorChange, hub: TheHub, actor: Actor) -> Sensor:
-    """A pause lasts through restarts, and is audited."""
-    get_sensor(sensor, hub)
+@staff_routes.patch("/sensors/{sensor}")
+def change_sensor(sensor: str, body: SensorChange, hub: TheHub, caller: TheCaller) -> Sensor:
+    """A pause lasts through restarts, and is audited. Staff may pause for a set time, and end such a pause."""
+    before, edit = get_sensor(sensor, hub), body.edit()
+    is_only_pause = edit == sensors.SensorEdit(edit.paused, edit.pause_minutes, revision=edit.revision)
+    is_timed = (edit.pause_minutes or edit.paused is False) and (before.paused_until or not before.paused)
+    if not (is_only_pause and is_timed):
+        caller.require(Role.ADMIN)
     hub.registrar.step()
-    reviewed = body.needs_review is False
-    sensors.edit_sensor(hub.database, actor, sensor, paused=body.paused, ignored=body.ignored, reviewed=reviewed)
+    sensors.edit_sensor(hub.database, caller.name, sensor, edit)
     hub.notice()
     return get_sensor(sensor, hub)
 
@@ -68,9 +100,10 @@ def remove_sensor(sensor: str, hub: TheHub, actor: Actor) -> None:
 
 
 @zone_routes.get("/zones")
-def list_zones(hub: TheHub) -> Zones:
+def list_zones(hub: TheHub, removed: bool = False) -> Zones:
+    """With `removed`, also those of which only the history is left."""
     with hub.database.read() as connection:
-        return Zones(zones=list(zones.describe_zones(connection).values()))
+        return Zones(zones=list(zones.describe_zones(connection, removed).values()))
 
 
 @zone_routes.post("/zones", status_code=201)
@@ -84,13 +117,15 @@ def change_zone(zone_id: PathId, body: Drawing, hub: TheHub, actor: Actor) -> Zo
 
 
 @zone_routes.delete("/zones/{zone_id}", status_code=204)
-def remove_zone(zone_id: PathId, hub: TheHub, actor: Actor) -> None:
-    zones.remove_zone(hub.database, actor, zone_id)
+def remove_zone(zone_id: PathId, hub: TheHub, actor: Actor, revision: Text | None = None) -> None:
+    zones.remove_zone(hub.database, actor, zone_id, revision)
     hub.notice()
 
 
 def _save(zone_id: int | None, drawing: Drawing, hub: TheHub, actor: str) -> Zone:
     hub.registrar.step()  # the sensor may have reported only a moment ago
-    zone = zones.save_zone(hub.database, actor, zone_id, drawing.sensor, drawing.name, drawing.polygon_xy_m)
+    zone = zones.save_zone(
+        hub.database, actor, zone_id, drawing.sensor or None, drawing.name, drawing.polygon_xy_m, drawing.revision
+    )
     hub.notice()
     return zone

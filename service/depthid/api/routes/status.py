@@ -12,6 +12,10 @@ from depthid.schemas.places import Occupancy
 from depthid.store.tokens import Role
 
 
+class Subjects(schemas.View):
+    subjects: list[schemas.SiteSubject]
+
+
 class MetricsRoute(GuardedRoute):
     reading_role = Role.METRICS
 
@@ -29,9 +33,15 @@ async def list_identities(hub: TheHub) -> schemas.Identities:
     return now.identities(hub.live)
 
 
+@live.get("/subjects")
+async def list_subjects(hub: TheHub) -> Subjects:
+    """Everyone who has not left, each body once, with their place on the plan."""
+    return Subjects(subjects=now.subjects(hub.live))
+
+
 @live.get("/occupancy")
 async def get_occupancy(hub: TheHub) -> Occupancy:
-    """How many people are on the site and in each zone."""
+    """How many people are on the site and in each room and zone."""
     return hub.live.whereabouts().occupancy
 
 

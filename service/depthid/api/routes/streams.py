@@ -13,6 +13,7 @@ from depthid.api import now
 from depthid.api.fanout import Outbox
 from depthid.api.guard import TheHub
 from depthid.api.sockets import race
+from depthid.api.streams import SUBJECTS_INTERVAL_S
 from depthid.domain.events import EventType
 from depthid.schemas.history import Event
 from depthid.store.database import Database
@@ -41,6 +42,9 @@ async def _stream_events(socket: WebSocket, hub: Hub) -> None:
     after, streams = socket.query_params.get("after"), socket.app.state.streams
     if after is not None and not re.fullmatch(r"[0-9]{1,18}", after):
         raise HTTPException(HTTPStatus.BAD_REQUEST, "`after` must be an event's id")
+    wants_subjects = socket.query_params.get("subjects", "false")
+    if wants_subjects not in ("true", "false"):
+        raise HTTPException(HTTPStatus.BAD_REQUEST, "`subjects` must be true or false")
     with streams.events.joined() as outbox:
         last_id = streams.last_id  # all later events reach the outbox, and no earlier one does
 
@@ -51,10 +55,19 @@ async def _stream_events(socket: WebSocket, hub: Hub) -> None:
             await socket.send_text(now.snapshot(hub.live, last_id).model_dump_json())
             if after is not None:
                 await _replay(socket, hub.database, int(after), last_id)
-            await _pump(socket, outbox, hub.settings.api.heartbeat_s, heartbeat)
+            pumping = _pump(socket, outbox, hub.settings.api.heartbeat_s, heartbeat)
+            await (race(pumping, _send_subjects(socket, outbox)) if wants_subjects == "true" else pumping)
 
         await race(send_all(), outbox.overrun.wait())
     raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "too slow; connect again with ?after= the last id")
+
+
+async def _send_subjects(socket: WebSocket, outbox: Outbox) -> None:
+    """They are made when the client is ready for them, so a slow one skips some and is never behind."""
+    while True:
+        if not outbox.texts:
+            await socket.send_text(socket.app.state.streams.subjects())
+        await asyncio.sleep(SUBJECTS_INTERVAL_S)
 
 
 async def _stream_view(socket: WebSocket, hub: Hub, sensor: str) -> None:

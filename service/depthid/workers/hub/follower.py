@@ -22,6 +22,7 @@ class Follower:
         live: Live,
         workers: RollCall,
         *,
+        on_snapshot: Callable[[Snapshot], None],
         on_preview: Callable[[Preview], None],
         on_patch: Callable[[TrackPatch], None],
         on_emptied: Callable[[], None],
@@ -29,7 +30,7 @@ class Follower:
     ) -> None:
         self._bus, self._live, self._workers = bus, live, workers
         self._on_preview, self._on_patch, self._on_emptied = on_preview, on_patch, on_emptied
-        self._on_malformed = on_malformed
+        self._on_snapshot, self._on_malformed = on_snapshot, on_malformed
         self._subscription = bus.subscribe(Snapshot, WorkerStatus, Preview, TrackPatch)
         self._heard_s = time.time()
         self._loss: tuple[str, float] | None = None  # its reason and beginning, until it is announced
@@ -57,6 +58,7 @@ class Follower:
             case Snapshot() if _is_sound(delivery):
                 age_s = min(max(self._bus.now_s() - delivery.seen_at_s, 0), MAX_AGE_S)
                 self._live.take(delivery, age_s)
+                self._on_snapshot(delivery)
                 self._heard_s = time.time() - age_s
             case WorkerStatus():
                 self._workers.hear(delivery)

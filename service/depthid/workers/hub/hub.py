@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from sqlite3 import Connection
 
 import structlog
 
@@ -13,18 +12,20 @@ from depthid.config import Settings
 from depthid.domain.errors import InputError
 from depthid.domain.messages import Preview, TrackPatch
 from depthid.domain.timing import Timing
-from depthid.history.expiry import expire
+from depthid.history.expiry import DAY_S, expire
 from depthid.metrics import Metrics
 from depthid.people.editing import fading_people
 from depthid.people.enrolment.live import Enrolments
 from depthid.people.erasure.eraser import Eraser
 from depthid.people.erasure.roll_call import GONE_S, RollCall
 from depthid.people.erasure.unserved import note_destinations
+from depthid.places.aligning import Alignments
 from depthid.store.claim import claim
 from depthid.store.database import Database, StorageError
 from depthid.store.events import last_track, read_standing
 from depthid.store.history import StoredEvent
 from depthid.store.sensors import read_sensors
+from depthid.store.visits import first_free_id
 from depthid.workers.hub.follower import Follower
 from depthid.workers.hub.live import Live
 from depthid.workers.hub.loop import Loop
@@ -54,13 +55,16 @@ class Hub:
         self._outlets: list[Outlet] = []
         self._loops: dict[str, Loop] = {}
         self.fading = frozenset[str]()
-        self.live = live = Live(Timing(**dict(settings.presence)), lambda: self.wake("recorder"))
+        with database.read() as connection:
+            first_id = first_free_id(connection)
+        self.live = live = Live(Timing(**dict(settings.presence)), first_id, lambda: self.wake("recorder"))
         self.meters = Meters(self.registry, settings.data, live.statuses)
         self.enrolments = Enrolments(live.in_view)
         self._catalogue = CatalogueReader(database, live)
         self.registrar = SensorRegistrar(database, live, self._catalogue)
-        self.recorder = Recorder(database, live, bundle.id, self._record_with, self._send)
+        self.alignments = Alignments(live.statuses)
         self._resume()
+        self.recorder = Recorder(database, live, bundle.id, settings.history.retention_days * DAY_S, self._send)
         self._gallery = GalleryPublisher(database, bundle, bus, live)
         self._control = ControlPublisher(bus, live, self._watched_sensors, self._wanted_tracks)
         self._workers = RollCall()
@@ -68,6 +72,7 @@ class Hub:
             bus,
             live,
             self._workers,
+            on_snapshot=self.alignments.take,
             on_preview=self._send_preview,
             on_patch=self._send_patch,
             on_emptied=self._publish_again,
@@ -76,7 +81,7 @@ class Hub:
         eraser = Eraser(database, self._drop_copies, self._clear_bus)
 
         self.add_job("follower", self._follower.step, 0)
-        self.add_job("recorder", self.recorder.step, 1)
+        self.add_job("recorder", self.recorder.step, 2 * POLL_S)
         self.add_job("control", self._steer, POLL_S)
         self.add_job("gallery", self._gallery.step, 1)
         self.add_job("sensors", self.registrar.step, 2 * POLL_S)
@@ -151,10 +156,6 @@ class Hub:
         self._gallery.repeat()
         self._control.repeat()
         self.wake("gallery", "control")
-
-    def _record_with(self, connection: Connection, stored: Sequence[StoredEvent]) -> None:
-        for outlet in self._outlets:
-            outlet.record(connection, stored)
 
     def _send(self, stored: Sequence[StoredEvent], with_snapshot: bool) -> None:
         for outlet in self._outlets:

@@ -1,7 +1,6 @@
 """How the hub reaches the outside without knowing of it."""
 
 from collections.abc import Collection, Sequence
-from sqlite3 import Connection
 
 from depthid.domain.messages import Preview, TrackPatch
 from depthid.store.history import StoredEvent
@@ -9,9 +8,6 @@ from depthid.store.history import StoredEvent
 
 class Outlet:
     """Such as the WebSockets, or MQTT. Each overrides what concerns it, and is called from the hub's threads."""
-
-    def record(self, connection: Connection, stored: Sequence[StoredEvent]) -> None:
-        """Write what must be committed with these new events or not at all. The transaction may yet fail."""
 
     def send_events(self, stored: Sequence[StoredEvent], with_snapshot: bool) -> None:
         """These have been committed. `with_snapshot` says that something has changed which no event tells of."""

@@ -7,13 +7,15 @@ from collections.abc import Callable, Collection
 from depthid.bundle.model import Bundle
 from depthid.bus import Bus
 from depthid.domain.messages import Control, GalleryUpdate, SensorControl
+from depthid.history.labels import Labels
 from depthid.people.gallery import load_gallery
 from depthid.store.corrections import waiting_corrections
 from depthid.store.database import Database
 from depthid.store.people import names_by_id
-from depthid.store.sensors import StoredSensor, read_sensors
-from depthid.store.zones import list_zones
-from depthid.workers.hub.live import Catalogue, Live
+from depthid.store.sensors import StoredSensor, read_room_names, read_sensors
+from depthid.store.zones import list_zones, zone_names
+from depthid.workers.hub.live import Live
+from depthid.workers.hub.news import Catalogue
 
 LEASE_S = 3  # pictures of people stop this soon after nobody wants them, even if the API dies
 
@@ -30,9 +32,12 @@ class CatalogueReader:
             known, revision = self._live.catalogue, self._database.gallery_revision()
             with self._database.read() as connection:
                 names = known.names if revision == known.gallery_revision else names_by_id(connection)
-                catalogue = Catalogue(revision, names, read_sensors(connection), list_zones(connection))
+                labels = Labels(names, read_room_names(connection), zone_names(connection))
+                catalogue = Catalogue(revision, labels, read_sensors(connection), list_zones(connection))
                 corrections = waiting_corrections(connection)
-            self._live.adopt(catalogue, corrections)
+            with self._live.lock:
+                self._live.adopt(catalogue)
+                self._live.correct(corrections)
 
 
 class GalleryPublisher:
@@ -78,17 +83,16 @@ class ControlPublisher:
         if self._is_wanted:
             self._is_wanted, self._sent = False, None
         until_s = math.floor(self._bus.now_s()) + LEASE_S  # whole seconds, so that it is renewed once a second
-        stored, ruled_out = self._live.catalogue.sensors, self._live.ruled_out()
+        stored = self._live.catalogue.sensors
         watched, wanted = self._watched_sensors(), self._wanted_tracks()
         sensors = {}
-        for name in stored.keys() | ruled_out.keys():
+        for name in stored.keys() | self._live.statuses().keys():
             sensor = stored.get(name) or StoredSensor(name)
             sensors[name] = SensorControl(
                 paused=sensor.paused,
                 ignore=sensor.ignored,
                 preview_until_s=until_s if name in watched else 0.0,
                 patches_until_s={track: until_s for its_sensor, track in wanted if its_sensor == name},
-                not_person=ruled_out.get(name, {}),
             )
         if (control := Control(sensors, self._live.last_track)) != self._sent:
             self._bus.publish(control)
