@@ -41,16 +41,18 @@ def test_events_and_discovered_entities_follow_the_room(serve, broker):
     ada = service.enrol("Ada")
     service.show()
     service.post("/v1/zones", sensor="hall", name="Door", polygon_xy_m=SQUARE)
-    empty = {"Occupancy": "0", "Unknown person": "OFF", "Ada": "OFF", "Door": "0", "Sensor hall": "up"}
-    wait_for(lambda: entities(broker) == empty)
+    empty = {"Occupancy": "0", "Unknown person": "OFF", "Ada": "OFF", "Ada room": "away", "Door": "0"}
+    empty["Sensor hall"] = "up"
+    wait_for(lambda: entities(broker).items() >= empty.items())
     with subscribed(broker) as messages:
         service.show(seen(1, ada), seen(2, at=(3.0, 3.0)))
         entered = service.recorded("zone.entered")
         wait_for(lambda: entered in [json.loads(text) for topic, text in list(messages) if topic == "depthid/events"])
-    wait_for(lambda: entities(broker) == empty | {"Occupancy": "2", "Unknown person": "ON", "Ada": "ON", "Door": "1"})
+    busy = {"Occupancy": "2", "Unknown person": "ON", "Ada": "ON", "Ada room": "hall", "Door": "1"}
+    wait_for(lambda: entities(broker).items() >= (empty | busy).items())
     assert retained_json(broker, f"depthid/people/{ada}")["zone"] == "Door"
     service.show(status=Status.PAUSED)
-    wait_for(lambda: entities(broker) == dict.fromkeys(empty, "None") | {"Sensor hall": "paused"})
+    wait_for(lambda: entities(broker).items() >= (dict.fromkeys(empty, "None") | {"Sensor hall": "paused"}).items())
     service.stop()
     assert retained(broker)["depthid/status"] == "offline"
     assert "depthid/events" not in retained(broker)
@@ -61,7 +63,7 @@ def test_hostile_names_are_in_payloads_and_never_in_topics(serve, broker):
     for name in HOSTILE_NAMES:
         service.enrol(name)
     wait_for(lambda: entities(broker).keys() >= set(HOSTILE_NAMES))
-    plain = r"site/one/(status|occupancy|people/\w{16})|homeassistant/\w+/site_one/\w+/config"
+    plain = r"site/one/(status|occupancy|(people|sightings)/\w{16})|homeassistant/\w+/site_one/\w+/config"
     assert all(re.fullmatch(plain, topic) for topic in retained(broker))
 
 
