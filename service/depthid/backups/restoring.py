@@ -112,7 +112,8 @@ def _bring_tokens(connection: sqlite3.Connection, is_unused: bool) -> tuple[list
 def _replace_contents(connection: sqlite3.Connection) -> None:
     listed = connection.execute("SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
     tables = [name for (name,) in listed.fetchall() if name not in _KEPT]
-    paused = connection.execute("SELECT name FROM main.sensors WHERE paused").fetchall()
+    # A sensor that the backup lacks is still waited for: forgetting a dead one would make its room look empty.
+    sensors = connection.execute("SELECT name, paused, paused_until_s FROM main.sensors").fetchall()
     # Whoever the backup lacks could never be forgotten by name, so the service erases them now.
     connection.execute("INSERT OR IGNORE INTO main.erasures (person_id) SELECT person_id FROM main.people")
     connection.execute("PRAGMA defer_foreign_keys = ON")
@@ -121,7 +122,9 @@ def _replace_contents(connection: sqlite3.Connection) -> None:
     for table in tables:
         connection.execute(f"INSERT INTO main.{table} SELECT * FROM backup.{table}")
     connection.executemany(
-        "INSERT INTO main.sensors (name, paused) VALUES (?, 1) ON CONFLICT DO UPDATE SET paused = 1", paused
+        "INSERT INTO main.sensors (name, paused, paused_until_s) VALUES (?1, ?2, ?3)"
+        " ON CONFLICT DO UPDATE SET paused = 1, paused_until_s = ?3 WHERE ?2",
+        sensors,
     )
     connection.execute(
         f"INSERT INTO main.audit ({_AUDIT}) SELECT {_AUDIT} FROM backup.audit EXCEPT SELECT {_AUDIT} FROM main.audit"

@@ -29,14 +29,13 @@ def open_bus(settings: Settings) -> Bus:
 
 def open_hub(settings: Settings, bus: Bus, bundle: Bundle, metrics: Metrics) -> "Hub":
     """Claims the data folder at once, and connects to the broker if one is set."""
-    from depthid.mqtt.feed import MqttFeed
+    from depthid.mqtt.feed import attach_mqtt
     from depthid.workers.hub.backup_keeper import BackupKeeper
     from depthid.workers.hub.hub import Hub
 
     hub = Hub(settings, bus, bundle, metrics)
     if settings.mqtt.host:
-        feed = MqttFeed(settings.mqtt, hub.live)
-        hub.attach(feed, feed.publish_state)
+        attach_mqtt(hub)
     keeper = BackupKeeper(hub.database, settings, metrics.registry)
     hub.attach(keeper)
     hub.add_job("backups", keeper.step, 1)

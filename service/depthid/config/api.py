@@ -76,3 +76,4 @@ class MqttSettings(Section):
     topic_prefix: Topic = Field("depthid", description="Start of every topic. Each installation needs its own.")
     discovery: bool = Field(True, description="Announce people, zones and sensors to Home Assistant.")
     discovery_prefix: Topic = Field("homeassistant", description="Home Assistant's discovery prefix.")
+    commands: bool = Field(True, description="Obey Home Assistant's switches, and so whoever may write to the broker.")
