@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 
 from depthid_train.evaluation.metrics import (
     Predictions,
+    can_show,
     cmc,
     detection_rate,
+    mean_average_precision,
     mean_over_people,
     nauc,
     separation,
@@ -79,3 +81,19 @@ def test_fusion_is_linear_in_the_posterior():
     np.testing.assert_allclose(fuse(depth, colour, 0.75).scores, [[0.45, 0.35, 0.2], [-np.inf] * 3])
     np.testing.assert_array_equal(fuse(depth, colour, 1).scores, depth.scores)
     assert among_those_tested(depth).people == ["a", "b"]
+
+
+def test_no_failure_among_a_few_people_is_no_certainty():
+    perfect = mean_over_people(np.ones(800), np.repeat(list("abcdefgh"), 100))
+    assert (perfect.low, perfect.high) == (pytest.approx(100 * 0.025 ** (1 / 8), abs=0.01), 100)
+
+
+def test_one_percent_takes_a_hundred_strangers():
+    def with_strangers(count):
+        return predictions(("a", (1, 0, 0)), *[("x", (0, 0, 0))] * count)
+
+    assert [can_show(with_strangers(count), 0.01) for count in (99, 100)] == [False, True]
+
+
+def test_map_on_the_worked_example():
+    assert mean_average_precision(RANKS_1_2_3_1).value == pytest.approx(100 * (1 + 1 / 2 + 1 / 3 + 1) / 4, abs=0.01)

@@ -10,6 +10,7 @@ from depthid_train.evaluation.strangers import run_strangers
 from depthid_train.evaluation.verdicts import Verdict, median_time_to_name_s, rates
 from depthid_train.job import Job
 from depthid_train.recipes.loading import load_recipe
+from tests.recognition.views import probe
 
 
 def test_a_name_that_was_taken_back_still_counts_against_us():
@@ -36,9 +37,9 @@ def test_a_name_that_was_taken_back_still_counts_against_us():
 def test_a_threshold_fitted_without_the_twins_names_them():
     shapes = np.random.default_rng(0).normal(size=(6, 1, 64)).astype(np.float32)
     shapes[1] = shapes[0]
-    subjects = [Participant(EnrolledPerson(str(n), shape), [shape]) for n, shape in enumerate(shapes)]
+    subjects = [Participant(EnrolledPerson(str(n), shape), [[probe(shape[0])]]) for n, shape in enumerate(shapes)]
     flags, thresholds = held_out_outcomes(subjects, Manifest(encoding="metric", rule=DecisionRule(0.5)), as_seen)
-    assert thresholds[0] == pytest.approx(1)  # fitted on 0, 1 and 2
+    assert thresholds[0] == pytest.approx(1, abs=1e-3)  # fitted on 0, 1 and 2
     assert thresholds[-1] < 0.5
     assert flags["strangers_ever_named"][-3:-1] == [("0", True), ("1", True)]
 

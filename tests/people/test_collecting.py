@@ -2,6 +2,7 @@ import pytest
 
 from depthid.domain.errors import InputError
 from depthid.domain.frame import UnreadableFrame
+from depthid.domain.observation import Flaw
 from depthid.people.enrolment import collecting
 from depthid.people.enrolment.collecting import NoUsableViewError, collect_sample
 from depthid.vision.observer import ObserverOptions
@@ -57,12 +58,20 @@ def test_an_impossible_choice_of_tracks_is_refused(bundle, tracks, cause):
         collect(bundle, together(stand(ADA, 1, LEFT), stand(CY, 1, RIGHT)), tracks)
 
 
-@pytest.mark.parametrize(
-    ("script", "cause"), [(nobody(1), "nobody was found"), (stand(ADA, 1, at=(0, 5.2)), "too far from the sensor")]
-)
-def test_a_recording_with_no_good_view_says_why(bundle, script, cause):
-    with pytest.raises(NoUsableViewError, match=cause):
-        collect(bundle, script)
+def test_a_recording_with_no_view_says_why(bundle):
+    with pytest.raises(NoUsableViewError, match="nobody was found"):
+        collect(bundle, nobody(1))
+
+
+@pytest.mark.parametrize(("at", "flaw"), [((0, 5.2), Flaw.TOO_FAR), ((1.85, 2.8), Flaw.CUT)])
+def test_someone_who_is_never_seen_well_is_enrolled_from_what_there_is(bundle, at, flaw):
+    sample = collect(bundle, stand(ADA, 1, at=at))
+    assert (len(sample.patches) >= 5, sample.main_flaw, sample.poor_frames) == (True, flaw, sample.frames_seen)
+
+
+def test_someone_seen_whole_is_preferred_to_someone_seen_longer_but_badly(bundle):
+    sample = collect(bundle, together(stand(ADA, 1, LEFT), stand(CY, 3, at=(1.5, 5.2))))
+    assert (sample.main_flaw, sample.other_people) == (None, 1)
 
 
 def test_a_long_recording_is_thinned_evenly(bundle, monkeypatch):

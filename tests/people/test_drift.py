@@ -1,6 +1,6 @@
 import pytest
 
-from depthid.people.drift import DAY_S, Fall, find_falls
+from depthid.people.drift import DAY_S, Fall, find_falls, find_silences
 
 
 def daily(scores):
@@ -25,3 +25,20 @@ def test_a_steady_fall_is_flagged():
 )
 def test_other_changes_are_not(sightings):
     assert find_falls(sightings, threshold=0.8) == []
+
+
+@pytest.mark.parametrize(
+    ("named_days", "nameless_days", "silent_days"),
+    [
+        (range(10), range(14), [4]),
+        (range(10), range(12), []),
+        (range(10), range(10), []),
+        ([0, 7, 14, 21], range(28), []),
+        ([*range(5), *range(12, 30)], range(35), []),
+        (range(2), range(20), []),
+    ],
+    ids=["stopped", "a weekend", "nobody was about", "comes weekly", "has been away as long before", "hardly known"],
+)
+def test_a_regular_who_stops_being_named_is_flagged(named_days, nameless_days, silent_days):
+    found = find_silences([("ada", day * DAY_S, 0.9) for day in named_days], [day * DAY_S for day in nameless_days])
+    assert [silence.days for silence in found] == silent_days

@@ -2,13 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace as changed
 
 from depthid.domain.errors import InputError
 from depthid.domain.observation import Flaw
 from depthid.people.enrolment.advice import Concern
 from depthid.people.enrolment.enrolling import enrol
 from depthid.people.gallery import load_gallery
-from depthid.recognition.sample import Sample
+from depthid.recognition.sample import Sample, embed_sample
+from depthid.recognition.scoring import Scorer
 from depthid.store.audit import read_audit
 from depthid.store.database import StorageError
 from depthid.store.people import list_people
@@ -97,3 +99,32 @@ def test_a_disk_that_fills_halfway_leaves_nobody_half_enrolled(database, bundle)
         enrol(database, bundle, "ada", [Sample(TOWARDS.patches[:1]), AWAY])
     with database.read() as connection:
         assert list_people(connection) == []
+
+
+def named_as(database, bundle, figure):
+    scorer = Scorer(load_gallery(database, bundle), bundle.manifest)
+    [scores] = scorer.score([embed_sample(bundle, standing(figure).patches).probe(bundle.manifest)])
+    return bool(scores.max() >= scorer.threshold)
+
+
+def test_a_sample_of_someone_else_is_warned_of_and_neither_spoils_the_rest_nor_gives_the_name_away(
+    database, bundle, monkeypatch
+):
+    monkeypatch.setattr(bundle, "manifest", changed(bundle.manifest, rule=changed(bundle.manifest.rule, pooling=0.9)))
+    enrol(database, bundle, "ada", [TOWARDS])
+    [warning] = enrol(database, bundle, "ada", [AWAY, replace(standing(BO), source="bo.npz")]).warnings
+    assert (warning.code, warning.sample) == (Concern.UNLIKE, 1)
+    assert warning.message.startswith("bo.npz does not look like ada's other samples. It is not used")
+    assert (named_as(database, bundle, ADA), named_as(database, bundle, BO)) == (True, False)
+
+    assert enrol(database, bundle, "ada", [standing(BO)]).duplicates == 1
+    assert not named_as(database, bundle, BO)
+    [warning] = enrol(database, bundle, "ada", [Sample(patches_of(stand(BO, 1, at=(0.5, 3))))]).warnings
+    assert "will be named ada" in warning.message
+    assert (named_as(database, bundle, ADA), named_as(database, bundle, BO)) == (True, True)
+
+
+def test_samples_that_outvote_the_only_earlier_one_are_warned_of(database, bundle):
+    enrol(database, bundle, "ada", [standing(BO)])
+    [warning] = enrol(database, bundle, "ada", [TOWARDS, AWAY]).warnings
+    assert (warning.code, "no longer used" in warning.message) == (Concern.UNLIKE, True)

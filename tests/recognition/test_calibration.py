@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from depthid.domain.errors import InputError
+from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.recognition.calibration import SiteSample, estimate_threshold
+from depthid.recognition.scoring import Scorer
+from tests.recognition.views import probe
 
 SIZE = 48
 
@@ -20,18 +23,20 @@ def site(people, days=(1, 2), seed=0, outfit=0.25):
         for day in days:
             dressed = body + outfit * rng.normal(size=SIZE)
             for view in unit(dressed + 0.1 * rng.normal(size=(2, 1, SIZE))):
-                samples.append(SiteSample(f"p{person}", day, view, [view]))
+                samples.append(SiteSample(f"p{person}", day, view, [[probe(view[0])]]))
     return samples
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.1])
 def test_strangers_never_seen_are_named_at_about_the_chosen_rate(bundle, rate):
-    strangers = np.concatenate([sample.templates for sample in site(1000, days=(1,), seed=99)])
+    strangers = [sample.passes[0][0] for sample in site(1000, days=(1,), seed=99)]
     shares = []
     for seed in range(4):
         samples = site(30, seed=seed)
         estimate = estimate_threshold(samples, bundle.manifest, rate, None)
-        best = (strangers @ np.concatenate([sample.templates for sample in samples]).T).max(axis=1)
+        people = np.concatenate([sample.templates for sample in samples]).reshape(30, -1, SIZE)
+        gallery = Gallery("", tuple(EnrolledPerson(str(n), own) for n, own in enumerate(people)))
+        best = Scorer(gallery, bundle.manifest).score(strangers).max(axis=1)
         shares.append(np.mean(best >= estimate.after.threshold))
         assert estimate.after.strangers_named <= rate
         assert estimate.after.enrolled_named == 1
@@ -48,7 +53,7 @@ def test_it_is_less_sure_with_fewer_people(bundle):
 def test_a_few_unlike_people_lower_the_threshold_only_a_little(bundle):
     def threshold(people):
         bodies = np.eye(people, SIZE, dtype=np.float32)[:, None]
-        samples = [SiteSample(f"p{number}", 1, body, [body]) for number, body in enumerate(bodies)]
+        samples = [SiteSample(f"p{number}", 1, body, [[probe(body[0])]]) for number, body in enumerate(bodies)]
         return estimate_threshold(samples, bundle.manifest, 0.01, None).after.threshold
 
     assert 0.9 * bundle.manifest.rule.threshold < threshold(3) < bundle.manifest.rule.threshold

@@ -8,7 +8,6 @@ from depthid.domain.identity import EnrolledPerson, Gallery, State
 from depthid.domain.messages import (
     Control,
     GalleryUpdate,
-    SensorControl,
     SensorHealth,
     SensorReport,
     Snapshot,
@@ -80,11 +79,6 @@ def test_an_erased_person_is_dropped_before_the_revision_is_confirmed(rig):
     assert [status.gallery_revision for status in rig.statuses.read(0)] == [-5]
     (snapshot,) = rig.see(replace(rig.ada, embedding=None))
     assert (snapshot.identities[0].state, snapshot.gallery_revision) == (State.UNKNOWN, -5)
-
-
-def test_an_operator_can_rule_a_person_out(rig):
-    rig.send(Control({"hall": SensorControl(not_person={7: ("ada-id",)})}))
-    assert {snapshot.identities[0].person_id for snapshot in rig.see(rig.ada, frames=30)} == {None}
 
 
 def test_a_sensor_that_is_down_has_no_identities_and_starts_afresh(rig):

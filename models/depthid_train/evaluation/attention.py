@@ -7,7 +7,7 @@ import numpy as np
 
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats, Mask
-from depthid.recognition.scoring import make_templates
+from depthid.recognition.looks import make_templates, unit
 from depthid_train.datasets.clips import DEPTH, Take
 from depthid_train.datasets.simulated_walks import simulated_walks
 from depthid_train.evaluation.metrics import Predictions, detection_rate, separation, top1_gain, top_k
@@ -76,10 +76,10 @@ def _watch_all(label: str, takes: Sequence[Take], bundle: Bundle, *, only_clean:
             states, attention = bundle.attend_run(embeddings)
             alike = np.ones_like(attention)
             pooled = {
-                PLAIN: make_templates(embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True), alike),
-                AVERAGE: make_templates(states, alike),
-                RTA: make_templates(states, attention),
-                ORACLE: make_templates(states, alike * is_clean),
+                PLAIN: unit(alike[None] @ unit(embeddings)),
+                AVERAGE: unit(alike[None] @ states),
+                RTA: unit(make_templates(states, attention)),
+                ORACLE: unit((alike * is_clean)[None] @ states),
             }
             walks.append(PooledWalk(take, attention, is_clean, pooled))
             advance("")

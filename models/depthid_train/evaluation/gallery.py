@@ -1,7 +1,7 @@
 """A bundle as the service uses it: training recordings are enrolled, and test recordings are probes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,21 @@ from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
 from depthid.domain.identity import EnrolledPerson, Gallery
-from depthid.recognition.decision import clear_match
-from depthid.recognition.evidence import Evidence
 from depthid.recognition.sample import EmbeddedSample
 from depthid.recognition.scoring import Scorer
 from depthid_train.datasets.clips import Clip, Dataset, Rows, windows_of
 from depthid_train.datasets.loading import describe_size, find_protocol, read_dataset, require_test
-from depthid_train.evaluation.metrics import Predictions, detection_rate, impostors, mean_over_people
+from depthid_train.evaluation.baseline import pixel_scores
+from depthid_train.evaluation.metrics import (
+    Estimate,
+    Predictions,
+    can_show,
+    detection_rate,
+    impostors,
+    mean_average_precision,
+    mean_over_people,
+    top_k,
+)
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE, listed, summarise
 from depthid_train.job import Job
@@ -42,6 +50,12 @@ def _embedded(bundle: Bundle, dataset: Dataset, clip: Clip) -> EmbeddedSample:
 
 def gallery_scores(bundle: Bundle, dataset: Dataset, enrolled: Sequence[Clip], probes: Sequence[Clip]) -> Predictions:
     """Each probe's scores are those that a track would have at its end."""
+    return _match(bundle, dataset, enrolled, probes)[0]
+
+
+def _match(
+    bundle: Bundle, dataset: Dataset, enrolled: Sequence[Clip], probes: Sequence[Clip]
+) -> tuple[Predictions, Scorer]:
     templates = defaultdict(list)
     with progress_bar("Matching", len(enrolled) + len(probes)) as advance:
         for clip in enrolled:
@@ -52,12 +66,10 @@ def gallery_scores(bundle: Bundle, dataset: Dataset, enrolled: Sequence[Clip], p
         scores = np.full((len(probes), len(people)), -np.inf)
         for index, clip in enumerate(probes):
             if clip.rows.size:
-                sample, evidence = _embedded(bundle, dataset, clip), Evidence(bundle.manifest)
-                for state, attention, time_s in zip(sample.states, sample.attention, sample.times_s, strict=True):
-                    evidence.add(state, float(attention), float(time_s))
-                scores[index] = scorer.score(evidence.probe[None])[0]
+                scores[index] = scorer.score([_embedded(bundle, dataset, clip).probe(bundle.manifest)])[0]
             advance("")
-    return Predictions(scorer.person_ids, [clip.name for clip in probes], [clip.person for clip in probes], scores)
+    names, truths = [clip.name for clip in probes], [clip.person for clip in probes]
+    return Predictions(scorer.person_ids, names, truths, scores), scorer
 
 
 def as_served(data: Data, bundle: Bundle) -> Data:
@@ -85,16 +97,16 @@ def run_gallery(job: Job) -> Report:
 
 def gallery_report(bundle: Bundle, dataset: Dataset, job: Job) -> Report:
     """Test people who have no training recordings are strangers."""
-    everyone = gallery_scores(bundle, dataset, [*dataset.train, *dataset.validation], dataset.test)
-    is_enrolled = everyone.is_enrolled()
+    enrolled = [*dataset.train, *dataset.validation]
+    everyone, scorer = _match(bundle, dataset, enrolled, dataset.test)
+    baseline = pixel_scores(dataset, enrolled, dataset.test)
+    is_enrolled, threshold = everyone.is_enrolled(), scorer.threshold
     known, strangers = everyone.select(is_enrolled), everyone.select(impostors(everyone))
-    summary, rule = summarise([known]), bundle.manifest.rule
-    rule = replace(rule, threshold=rule.threshold_for(len(everyone.people)))
-    rates = {percent: detection_rate(everyone, percent / 100) for percent in FALSE_ALARM_PERCENTS}
+    summary = summarise([known])
+    rates = _detection_rates(everyone)
 
     def names(scores: np.ndarray) -> np.ndarray:
-        matches = (clear_match(row, rule) if np.isfinite(row.max()) else None for row in scores)
-        return np.array(["" if match is None else everyone.people[match] for match in matches])
+        return np.where(scores.max(axis=1) >= threshold, np.array(everyone.people)[scores.argmax(axis=1)], "")
 
     given, given_to_strangers = names(known.scores), names(np.where(strangers.is_own(), -np.inf, strangers.scores))
     at_threshold = {
@@ -102,26 +114,43 @@ def gallery_report(bundle: Bundle, dataset: Dataset, job: Job) -> Report:
         "named_wrongly": mean_over_people((given != known.truths) & (given != ""), known.truths),
         "strangers_named": mean_over_people(given_to_strangers != "", strangers.truths),
     }
-    cells = summary.cells() | {f"DIR at {percent}% false alarms": str(rates[percent]) for percent in (1, 10)}
-    cells |= {
-        f"{key.replace('_', ' ').capitalize()} at {rule.threshold:.3f}": str(v) for key, v in at_threshold.items()
-    }
+    cells, plain = _cells(everyone, rates), _cells(baseline, plain_rates := _detection_rates(baseline))
+    cells |= {f"{key.replace('_', ' ').capitalize()} at {threshold:.3f}": str(v) for key, v in at_threshold.items()}
     who = "each probe against everyone else" if is_enrolled.all() else ", ".join(sorted(set(strangers.truths)))
     stated = model_conditions(bundle, dataset) | {"strangers": f"{who} ({len(strangers.clips)} clips)"}
     data: dict[str, Any] = {
         "top1": summary.top1.value,
         "intervals": {"top1": summary.top1, "top5": summary.top5, "nauc": summary.nauc},
+        "map": mean_average_precision(known),
+        "baseline": {"top1": top_k([baseline.select(is_enrolled)], 1), "dir_by_false_alarm_percent": plain_rates},
         "cmc": summary.cmc,
         "dir_by_false_alarm_percent": rates,
-        "at_threshold": {"threshold": rule.threshold, **at_threshold},
+        "at_threshold": {"threshold": threshold, **at_threshold},
         "predictions": listed(everyone),
+        "scores": {"people": everyone.people, "clips": everyone.clips, "matrix": everyone.scores.round(4).tolist()},
     }
     if job.report:
         from depthid_train.evaluation import plots  # matplotlib is needed only here
 
         plots.draw_cmc({"gallery": summary.cmc}, stated["data"], job.report / "gallery-cmc.png")
-        plots.draw_open_set(
-            {float(key): rate for key, rate in rates.items()}, stated["data"], job.report / "open-set.png"
-        )
-    rows = [{"Measure": name, "Result": value} for name, value in cells.items()]
-    return Report("Identification through the gallery", stated, rows, data, [INTERVAL_NOTE])
+        shown = {float(percent): rate for percent, rate in rates.items() if rate}
+        if shown:
+            plots.draw_open_set(shown, stated["data"], job.report / "open-set.png")
+    rows = [{"Measure": name, "Result": value, "No learning": plain.get(name, "")} for name, value in cells.items()]
+    notes = [INTERVAL_NOTE, "No learning: each clip's mean image, matched to the nearest enrolled one."]
+    return Report("Identification through the gallery", stated, rows, data, notes)
+
+
+def _detection_rates(everyone: Predictions) -> dict[int, Estimate | None]:
+    return {
+        percent: detection_rate(everyone, percent / 100) if can_show(everyone, percent / 100) else None
+        for percent in FALSE_ALARM_PERCENTS
+    }
+
+
+def _cells(everyone: Predictions, rates: Mapping[int, Estimate | None]) -> dict[str, str]:
+    known = everyone.select(everyone.is_enrolled())
+    cells = summarise([known]).cells() | {"mAP": str(mean_average_precision(known))}
+    for percent in (1, 10):
+        cells[f"DIR at {percent}% false alarms"] = str(rates[percent] or f"needs {100 // percent} strangers' clips")
+    return cells

@@ -11,14 +11,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from depthid.bundle.manifest import DecisionRule, Manifest
+from depthid.bundle.manifest import Manifest
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
-from depthid.domain.identity import EnrolledPerson, Gallery
+from depthid.domain.identity import EnrolledPerson, Gallery, Likelihoods
 from depthid.people.enrolment.collecting import collect_sample
 from depthid.recognition.calibration import fit_threshold
-from depthid.recognition.decision import choose
+from depthid.recognition.decision import decide
+from depthid.recognition.evidence import Probe
+from depthid.recognition.odds import WHOLE_VIEWS
 from depthid.recognition.sample import embed_sample
 from depthid.recognition.scoring import Scorer
 from depthid.sources.recordings.recording import open_recording
@@ -40,7 +42,7 @@ MAX_HALVINGS = 100
 @dataclass(frozen=True, slots=True, eq=False)
 class Participant:
     person: EnrolledPerson
-    passes: Sequence[Floats]  # of their other actions, as `EmbeddedSample.passes` gives them
+    passes: Sequence[Sequence[Probe]]  # of their other actions, as `EmbeddedSample.passes` gives them
 
 
 def as_seen(peaks: Sequence[Floats]) -> float:
@@ -49,7 +51,7 @@ def as_seen(peaks: Sequence[Floats]) -> float:
 
 
 def extrapolated(peaks: Sequence[Floats]) -> float:
-    """That of `depthid calibrate`, without its pull towards the model's own, which was set on these very people."""
+    """That of `depthid calibrate`, without its pull towards the model's own."""
     return fit_threshold(peaks, FALSE_ALARM_RATE, models_own=-1.0)
 
 
@@ -80,36 +82,45 @@ def held_out_outcomes(
     flags: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     thresholds = []
     for fitted in itertools.islice(itertools.combinations(subjects, len(subjects) // 2), MAX_HALVINGS):
-        by_person = itertools.groupby(_as_strangers(fitted, manifest), key=lambda pair: pair[0])
-        thresholds.append(fit([np.array([scores.max() for _, scores in passes]) for _, passes in by_person]))
+        peaks = [
+            np.array([others.score(probes).max() for probes in stranger.passes])
+            for stranger, others in _as_strangers(fitted, manifest, None)
+        ]
+        thresholds.append(fit(peaks))
         scored = [subject for subject in subjects if subject not in fitted]
         scorer = Scorer(Gallery("", tuple(subject.person for subject in scored), thresholds[-1]), manifest)
-        for column, subject in enumerate(scored):
+        for subject in scored:
             for probes in subject.passes:
-                names = _names(scorer.score(probes), scorer.rule)
-                flags["named"].append((subject.person.person_id, names[-1] == column))
-                flags["ever_misnamed"].append((subject.person.person_id, bool(set(names) - {None, column})))
-        for person_id, scores in _as_strangers(scored, manifest):
-            flags["strangers_ever_named"].append((person_id, set(_names(scores, scorer.rule)) != {None}))
+                names = _names(scorer, probes)
+                flags["named"].append((subject.person.person_id, names[-1] == subject.person.person_id))
+                flags["ever_misnamed"].append(
+                    (subject.person.person_id, bool(set(names) - {None, subject.person.person_id}))
+                )
+        for stranger, others in _as_strangers(scored, manifest, thresholds[-1]):
+            for probes in stranger.passes:
+                flags["strangers_ever_named"].append((stranger.person.person_id, any(_names(others, probes))))
     return flags, thresholds
 
 
-def _as_strangers(subjects: Sequence[Participant], manifest: Manifest) -> Iterator[tuple[str, Floats]]:
+def _as_strangers(
+    subjects: Sequence[Participant], manifest: Manifest, threshold: float | None
+) -> Iterator[tuple[Participant, Scorer]]:
     for stranger in subjects:
-        scorer = Scorer(Gallery("", tuple(other.person for other in subjects if other is not stranger)), manifest)
-        yield from ((stranger.person.person_id, scorer.score(probes)) for probes in stranger.passes)
+        others = tuple(other.person for other in subjects if other is not stranger)
+        yield stranger, Scorer(Gallery("", others, threshold), manifest)
 
 
-def _names(scores: Floats, rule: DecisionRule) -> list[int | None]:
-    """The name at each of a pass's (n, P) scores."""
-    held = None
-    return [held := choose(now, held, np.inf, rule) for now in scores]
+def _names(scorer: Scorer, probes: Sequence[Probe]) -> list[str | None]:
+    """The name at each moment of a pass."""
+    held, people = None, len(scorer.person_ids)
+    moments = (Likelihoods(now.matches(), people, shortfall=None) for now in scorer.compare(probes))
+    return [held := decide([now], held).person_id for now in moments]
 
 
 def _read_subjects(job: Job, bundle: Bundle) -> list[Participant]:
     folder = dataset_folder(job)
     clips = [match for path in entries(folder) if (match := UTD_CLIP.fullmatch(path.name))]
-    templates, passes = defaultdict[str, list[Floats]](list), defaultdict[str, list[Floats]](list)
+    templates, passes = defaultdict[str, list[Floats]](list), defaultdict[str, list[Sequence[Probe]]](list)
     with progress_bar("reading", len(clips)) as advance:
         for clip in clips:
             recording = open_recording(folder / clip[0], job.options)
@@ -120,7 +131,8 @@ def _read_subjects(job: Job, bundle: Bundle) -> list[Participant]:
             sample = embed_sample(bundle, patches)
             if int(clip[1]) > ENROLLED_ACTIONS:
                 # A clip that never gathers enough evidence stays in, as a pass that matches nobody.
-                passes[clip[2]] += sample.passes(bundle.manifest) or [np.zeros_like(sample.probe())]
+                nobody = Probe(np.zeros_like(sample.states[0]), WHOLE_VIEWS)
+                passes[clip[2]] += sample.passes(bundle.manifest) or [[nobody]]
             elif "_t1_" in clip[0]:
                 templates[clip[2]].append(sample.templates())
             advance("")

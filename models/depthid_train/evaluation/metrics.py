@@ -1,20 +1,23 @@
 """Top-k, CMC, nAUC and open-set DIR, in percent, with 95% intervals from resampling people.
 
-Clips of one person are far from independent, so an interval over clips would be much too narrow.
+Clips of one person are far from independent, so an interval over clips would be much too narrow. Resampling says
+nothing when the people are few or all did alike, so the interval of a share is then the exact one for that many people.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
+from scipy.stats import beta, rankdata
 
 from depthid.domain.arrays import Mask
 
 Values: TypeAlias = NDArray[np.float64]
 RESAMPLES = 2000
+FEWEST_TO_RESAMPLE = 5  # people
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,16 +75,21 @@ def _resampled(truths: Sequence[str]) -> tuple[Values, NDArray[np.intp]]:
     return np.vstack([np.ones(len(people)), draws]), owners
 
 
-def _interval(values: Values) -> Estimate:
-    return Estimate(
-        *(round(100 * float(value), 2) for value in (values[0], *np.nanquantile(values[1:], (0.025, 0.975))))
-    )
+def _interval(values: Values, people: int | None) -> Estimate:
+    """Of a share among so many people, or with None of a difference."""
+    value, (low, high) = values[0], np.nanquantile(values[1:], (0.025, 0.975))
+    if people and (people < FEWEST_TO_RESAMPLE or math.isclose(low, high)):
+        count = float(np.clip(value, 0, 1)) * people  # Clopper and Pearson's
+        low = min(low, beta.ppf(0.025, count, people - count + 1) if count else 0)
+        high = max(high, beta.ppf(0.975, count + 1, people - count) if count < people else 1)
+    return Estimate(*(round(100 * float(each), 2) for each in (value, low, high)))
 
 
-def mean_over_people(values: Values | Mask, truths: Sequence[str]) -> Estimate:
+def mean_over_people(values: Values | Mask, truths: Sequence[str], *, is_share: bool = True) -> Estimate:
     """The mean of a value for each probe."""
     draws, owners = _resampled(truths)
-    return _interval(draws @ np.bincount(owners, values) / (draws @ np.bincount(owners)))
+    means = draws @ np.bincount(owners, values) / (draws @ np.bincount(owners))
+    return _interval(means, draws.shape[1] if is_share else None)
 
 
 def hits(runs: Sequence[Predictions], k: int) -> Values:
@@ -96,7 +104,7 @@ def top_k(runs: Sequence[Predictions], k: int) -> Estimate:
 
 def top1_gain(runs: Sequence[Predictions], over: Sequence[Predictions]) -> Estimate:
     """Paired, so how hard each person is drops out."""
-    return mean_over_people(hits(runs, 1) - hits(over, 1), runs[0].truths)
+    return mean_over_people(hits(runs, 1) - hits(over, 1), runs[0].truths, is_share=False)
 
 
 def cmc(runs: Sequence[Predictions]) -> list[float]:
@@ -109,6 +117,16 @@ def nauc(runs: Sequence[Predictions]) -> Estimate:
     people = len(runs[0].people)
     areas = np.mean([np.maximum(people + 1 - run.ranks(), 0) / people for run in runs], axis=0)
     return mean_over_people(areas, runs[0].truths)
+
+
+def mean_average_precision(predictions: Predictions) -> Estimate:
+    """Each person is one entry of the gallery, so a probe's average precision is 1 / its rank."""
+    return mean_over_people(1 / predictions.ranks(), predictions.truths)
+
+
+def can_show(predictions: Predictions, false_alarm_rate: float) -> bool:
+    """Whether there are impostors enough for one of them to be that share."""
+    return bool(impostors(predictions).sum() * false_alarm_rate >= 1)
 
 
 def impostors(predictions: Predictions) -> Mask:
@@ -133,7 +151,7 @@ def detection_rate(predictions: Predictions, false_alarm_rate: float) -> Estimat
         if passed[-1] and weights[is_enrolled].any():
             threshold = rivals[order[np.searchsorted(passed, false_alarm_rate * passed[-1], side="right")]]
             rates[index] = weights[found_at > threshold].sum() / weights[is_enrolled].sum()
-    return _interval(rates)
+    return _interval(rates, len(set(owners[is_enrolled])))
 
 
 def separation(values: Values, is_positive: Mask) -> float:

@@ -61,7 +61,7 @@ def run_strangers(job: Job) -> Report:
     conditions = {
         "data": f"simulated, {recipe.mounting} mounting, {recipe.fps:g} frames a second, seed {recipe.seed}",
         "people": f"{recipe.enrolled} enrolled with {recipe.passes} passes each, {recipe.strangers} strangers with one",
-        "model": f"{bundle.id}, threshold {bundle.manifest.rule.threshold_for(recipe.enrolled):.3f}",
+        "model": f"{bundle.id}",
     }
     notes = ["Percent, with 95% intervals over people. DIR is at 1% of strangers. Groups use our own masks."]
     notes += ["Announced: an operator was told `person.unknown` during the pass or at its end."]

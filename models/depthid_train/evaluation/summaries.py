@@ -8,7 +8,7 @@ import numpy as np
 
 from depthid_train.evaluation.metrics import Estimate, Predictions, cmc, nauc, top_k
 
-INTERVAL_NOTE = "Percent, with 95% intervals from resampling people."
+INTERVAL_NOTE = "Percent, with 95% intervals over people."
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class MethodSummary:
 
     def cells(self) -> dict[str, str]:
         cells = {"Top-1": str(self.top1), "Top-5": str(self.top5), "nAUC": str(self.nauc)}
+        if len(self.cmc) <= 5:  # everyone is among the first five
+            del cells["Top-5"]
         if len(self.top1_by_seed) > 1:
             cells["Top-1 by seed"] = ", ".join(f"{value:.1f}" for value in self.top1_by_seed)
         return cells

@@ -13,7 +13,7 @@ from depthid.cli.progress import show_progress
 from depthid.domain.errors import InputError
 
 if TYPE_CHECKING:
-    from depthid.recognition.calibration import Estimate, Rates
+    from depthid.recognition.calibration import Rates, SiteEstimate
 
 FEW_PEOPLE = 10
 
@@ -33,8 +33,9 @@ def calibrate(
     """Set the threshold from this site's own people. It also says who needs new samples."""
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
-    from depthid.people.calibrating import apply_estimate, estimate_site, falling_scores
-    from depthid.people.gallery import threshold_in_force
+    from depthid.people.calibrating import apply_estimate, estimate_site, falling_scores, silent_people
+    from depthid.people.gallery import load_gallery
+    from depthid.recognition.scoring import Scorer
     from depthid.store.calibration import delete_calibration
     from depthid.store.database import Database
     from depthid.store.people import names_by_id
@@ -48,15 +49,12 @@ def calibrate(
         raise InputError(f"{settings.data}: nobody is enrolled here")
 
     with Database(settings.data) as database:
+        models_own = Scorer(load_gallery(database, bundle, show_progress), bundle.manifest).models_threshold
         if reset:
             with database.write() as connection:
                 delete_calibration(connection, bundle.id)
-                threshold = threshold_in_force(connection, bundle)
-            typer.echo(
-                json.dumps({"threshold": threshold})
-                if as_json
-                else f"The threshold is the model's own, {threshold:.3f}."
-            )
+            plainly = f"The threshold is the model's own, {models_own:.3f}."
+            typer.echo(json.dumps({"threshold": models_own}) if as_json else plainly)
             return
         with database.read() as connection:
             names = names_by_id(connection)
@@ -65,6 +63,13 @@ def calibrate(
         for fall in falls:
             trend = f"from {fall.earlier:.2f} to {fall.lately:.2f} over {fall.days} days in view"
             typer.echo(f"Add samples of {names[fall.person_id]}: their scores have fallen {trend}.", err=as_json)
+        silences = [silence for silence in silent_people(database, bundle) if silence.person_id in names]
+        for silence in silences:
+            typer.echo(
+                f"{names[silence.person_id]} used to be named on {silence.usual_share:.0%} of days, and has not been on"
+                f" the last {silence.days} with someone nameless in view. If they have been here, add samples.",
+                err=as_json,
+            )
         estimate = estimate_site(database, bundle, rate, show_progress)
         saved = estimate.is_usable and not dry_run
         if saved:
@@ -74,10 +79,11 @@ def calibrate(
         extra = {
             "never_named": [names.get(person_id, person_id) for person_id in estimate.never_named],
             "falling": [{"person": names[fall.person_id]} | asdict(fall) for fall in falls],
+            "no_longer_named": [{"person": names[silence.person_id]} | asdict(silence) for silence in silences],
         }
         typer.echo(json.dumps({"threshold": estimate.after.threshold, "saved": saved} | asdict(estimate) | extra))
     else:
-        typer.echo("\n".join(_report(estimate, names, saved, bundle.manifest.rule.threshold_for(len(names)))))
+        typer.echo("\n".join(_report(estimate, names, saved, models_own)))
     if not (estimate.is_usable or dry_run):
         raise InputError(
             "nobody would be named at that threshold, so it was not saved; enrol more people, give each more samples,"
@@ -95,7 +101,7 @@ def _parse_rate(typed: str) -> float:
     return rate
 
 
-def _report(estimate: "Estimate", names: Mapping[str, str], saved: bool, models_own: float) -> Iterator[str]:
+def _report(estimate: "SiteEstimate", names: Mapping[str, str], saved: bool, models_own: float) -> Iterator[str]:
     low, high = estimate.threshold_range
     yield (
         f"Threshold {estimate.after.threshold:.3f} for a false-alarm rate of {100 * estimate.false_alarm_rate:g}%"

@@ -21,6 +21,7 @@ class Reason(enum.StrEnum):
     TOO_FAR = "too_far"
     WITH_OTHERS = "with_others"  # too close to someone else to be seen apart
     POSTURE = "posture"  # seen only sitting or lying
+    POOR_VIEW = "poor_view"  # the model makes little of it: from straight above, bent over, or full of holes
     LOOK_ALIKES = "look_alikes"  # fits two enrolled people
     UNSURE = "unsure"  # seen well, and neither like enough to someone nor unlike enough
     NAME_TAKEN = "name_taken"  # fits someone who is elsewhere, or whom an operator has ruled out
@@ -44,7 +45,7 @@ class Likelihoods:
     shortfall: Reason | None = Reason.JUST_SEEN  # what the evidence lacks, in amount or kind
     ripe: bool = False  # it has been watched for long enough to be called unknown
     breaks: int = 0  # times that the track has turned out to follow another body; its evidence then starts afresh
-    appearance: bytes = b""  # the unit mean of its states, as float16; empty without evidence. Never to be stored
+    appearance: bytes = b""  # its unit mean state in float16, to compare with other tracks; never to be stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +82,12 @@ class Identity:
 @dataclass(frozen=True, slots=True, eq=False)
 class EnrolledPerson:
     person_id: str
-    templates: Floats  # (K, E), from all of their samples
+    templates: Floats  # (K, E), of their enrolled samples, oldest first; a shorter one is of poorer views
+    learnt: Floats | None = None  # and of those that were learnt from sightings
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Gallery:
     bundle_id: str  # templates and thresholds of different bundles never mix
     people: tuple[EnrolledPerson, ...] = ()
-    threshold: float | None = None  # the site's own; None means the bundle's
+    threshold: float | None = None  # the site's own; None leaves it to the bundle's rule

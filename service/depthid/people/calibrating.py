@@ -4,11 +4,11 @@ import time
 from datetime import UTC, datetime
 
 from depthid.bundle.model import Bundle
-from depthid.people.drift import Fall, find_falls
+from depthid.people.drift import Fall, Silence, find_falls, find_silences
 from depthid.people.gallery import embed_stored, threshold_in_force
 from depthid.people.progress import Progress, unwatched
-from depthid.recognition.calibration import Estimate, SiteSample, estimate_threshold
-from depthid.store.calibration import Calibration, read_calibration, save_calibration
+from depthid.recognition.calibration import SiteEstimate, SiteSample, estimate_threshold
+from depthid.store.calibration import Calibration, nameless_times_s, read_calibration, save_calibration
 from depthid.store.database import Database
 from depthid.store.history import sighting_scores
 from depthid.store.samples import list_samples
@@ -16,10 +16,10 @@ from depthid.store.samples import list_samples
 
 def estimate_site(
     database: Database, bundle: Bundle, false_alarm_rate: float, progress: Progress = unwatched
-) -> Estimate:
+) -> SiteEstimate:
     """Work out the site's threshold, without putting it to use."""
     with database.read() as connection:
-        stored = {sample.sample_id: sample for sample in list_samples(connection)}
+        stored = {sample.sample_id: sample for sample in list_samples(connection) if not sample.learnt}
         current = read_calibration(connection, bundle.id)
     samples = []
     for sample_id, embedded in embed_stored(database, bundle, progress(list(stored), "Replaying the samples")):
@@ -29,7 +29,7 @@ def estimate_site(
     return estimate_threshold(samples, bundle.manifest, false_alarm_rate, current.threshold if current else None)
 
 
-def apply_estimate(database: Database, bundle: Bundle, estimate: Estimate) -> None:
+def apply_estimate(database: Database, bundle: Bundle, estimate: SiteEstimate) -> None:
     """Put the threshold to use for this bundle, in a running service too."""
     calibration = Calibration(
         bundle.id, estimate.after.threshold, estimate.false_alarm_rate, estimate.people, time.time()
@@ -41,4 +41,10 @@ def apply_estimate(database: Database, bundle: Bundle, estimate: Estimate) -> No
 def falling_scores(database: Database, bundle: Bundle) -> list[Fall]:
     """Judged on all the history that is kept of this bundle's scores."""
     with database.read() as connection:
-        return find_falls(sighting_scores(connection, bundle.id, since_s=0), threshold_in_force(connection, bundle))
+        sightings = [each for each in sighting_scores(connection, bundle.id, since_s=0) if each[2] is not None]
+        return find_falls(sightings, threshold_in_force(connection, bundle))
+
+
+def silent_people(database: Database, bundle: Bundle) -> list[Silence]:
+    with database.read() as connection:
+        return find_silences(sighting_scores(connection, bundle.id, since_s=0), nameless_times_s(connection))

@@ -9,12 +9,15 @@ from sqlite3 import Connection
 from depthid.bundle.model import Bundle
 from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.people.progress import Progress, unwatched
+from depthid.recognition.looks import trusted_groups
 from depthid.recognition.sample import EmbeddedSample, embed_sample
+from depthid.recognition.scoring import Scorer
 from depthid.store.calibration import read_calibration
 from depthid.store.database import Database, opened
 from depthid.store.people import names_by_id
 from depthid.store.samples import (
     DamagedSampleError,
+    list_samples,
     read_patches,
     read_templates,
     samples_without_templates,
@@ -38,9 +41,14 @@ def load_gallery(database: Database, bundle: Bundle, progress: Progress = unwatc
             with database.write() as connection:
                 save_templates(connection, sample_id, bundle.id, embedded.templates())
     with database.read() as connection:
-        templates = read_templates(connection, bundle.id)
-        calibration = read_calibration(connection, bundle.id)
-    people = tuple(EnrolledPerson(person_id, rows) for person_id, rows in templates.items())
+        return read_gallery(connection, bundle)
+
+
+def read_gallery(connection: Connection, bundle: Bundle) -> Gallery:
+    """From the templates that have been made. Learnt samples alone put nobody in it."""
+    enrolled, learnt = read_templates(connection, bundle.id), read_templates(connection, bundle.id, learnt=True)
+    calibration = read_calibration(connection, bundle.id)
+    people = tuple(EnrolledPerson(person_id, rows, learnt.get(person_id)) for person_id, rows in enrolled.items())
     return Gallery(bundle.id, people, calibration.threshold if calibration else None)
 
 
@@ -71,7 +79,21 @@ def embed_stored(database: Database, bundle: Bundle, sample_ids: Iterable[int]) 
             yield sample_id, embed_sample(bundle, patches)
 
 
+def unlike_samples(connection: Connection, bundle: Bundle, person_id: str) -> set[int]:
+    """The ids of a person's enrolled samples that are not used, since no other agrees with them."""
+    gallery, waiting = read_gallery(connection, bundle), samples_without_templates(connection, bundle.id)
+    ids = [
+        each.sample_id
+        for each in list_samples(connection, person_id)
+        if not each.learnt and each.sample_id not in waiting
+    ]
+    for person in gallery.people:
+        if person.person_id == person_id:
+            groups = trusted_groups(Scorer(gallery, bundle.manifest).agreement(person.templates))
+            return {sample_id for place, sample_id in enumerate(ids) if not any(group[place] for group in groups)}
+    return set()
+
+
 def threshold_in_force(connection: Connection, bundle: Bundle) -> float:
-    """The site's own, or else the model's for a gallery of this size."""
-    calibration = read_calibration(connection, bundle.id)
-    return calibration.threshold if calibration else bundle.manifest.rule.threshold_for(len(names_by_id(connection)))
+    """The site's own, or else the model's for this gallery."""
+    return Scorer(read_gallery(connection, bundle), bundle.manifest).threshold

@@ -1,9 +1,12 @@
 """A sample as a picture, for checking that it shows the right person."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from depthid.domain.arrays import Bytes, Depth
+from depthid.domain.observation import Patch
 from depthid.people.editing import require_sample
 from depthid.store.database import Database
 from depthid.store.samples import read_patches
@@ -17,7 +20,10 @@ def sample_picture(database: Database, sample_id: int) -> bytes:
     """A PNG strip of views from the sample's start to its end."""
     with database.read() as connection:
         require_sample(connection, sample_id)
-        patches = read_patches(connection, sample_id)
+        return draw_views(read_patches(connection, sample_id))
+
+
+def draw_views(patches: Sequence[Patch]) -> bytes:
     chosen = np.linspace(0, len(patches) - 1, VIEWS).round().astype(int)
     return cv2.imencode(".png", np.hstack([_tile(patches[index].depth_mm) for index in chosen]))[1].tobytes()
 

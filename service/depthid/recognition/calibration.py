@@ -1,19 +1,21 @@
-"""A site's own threshold, from its enrolled people: each is left out in turn and plays a stranger to the rest."""
+"""A site's own threshold, from its enrolled people: each is left out in turn and plays a stranger to the rest.
+
+Scores are already normalised for the gallery and the kind of view, so the threshold moves that whole rule up or down.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
 import scipy  # loads scipy.stats on first use, which saves the API a second at each start
 
-from depthid.bundle.manifest import DecisionRule, Manifest
+from depthid.bundle.manifest import Manifest
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
 from depthid.domain.identity import EnrolledPerson, Gallery
-from depthid.recognition.decision import clear_match
+from depthid.recognition.evidence import Probe
 from depthid.recognition.scoring import Scorer
 
 MIN_PEOPLE = 3
@@ -28,7 +30,7 @@ class SiteSample:
     person_id: str
     day: int
     templates: Floats  # (K, E)
-    passes: Sequence[Floats]  # as `EmbeddedSample.passes` gives them
+    passes: Sequence[Sequence[Probe]]  # as `EmbeddedSample.passes` gives them
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class Rates:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class SiteEstimate:
     false_alarm_rate: float  # as asked for
     before: Rates
     after: Rates
@@ -65,12 +67,16 @@ class Estimate:
 @dataclass(frozen=True, slots=True, eq=False)
 class _OwnPass:
     person_id: str
-    own_and_rival: Floats  # the person's own score and the best of the others', at the end of the pass
+    own: float  # their score at the end of the pass
+    rival: float  # and the best of the others'
+
+    def is_named_at(self, threshold: float) -> bool:
+        return self.own >= threshold and self.own > self.rival
 
 
 def estimate_threshold(
     samples: Sequence[SiteSample], manifest: Manifest, false_alarm_rate: float, current: float | None
-) -> Estimate:
+) -> SiteEstimate:
     """The threshold at which about `false_alarm_rate` of strangers' passes would carry a name at any moment."""
     by_person: dict[str, list[SiteSample]] = defaultdict(list)
     for sample in samples:
@@ -79,6 +85,8 @@ def estimate_threshold(
     if len(testable) < MIN_PEOPLE:
         raise InputError(f"calibration needs at least {MIN_PEOPLE} people with usable samples, not {len(testable)}")
     everyone = [_enrolled(person_id, own) for person_id, own in by_person.items()]
+    whole = Scorer(Gallery(manifest.bundle_id, tuple(everyone), current), manifest)
+    prior = whole.models_threshold
     peaks: list[Floats] = []  # for each person, the highest score in each of their passes as a stranger
     own_passes: list[_OwnPass] = []
     for person_id, own in by_person.items():
@@ -89,15 +97,12 @@ def estimate_threshold(
 
     # A real stranger faces one more person than someone left out does.
     rate = false_alarm_rate * (len(everyone) - 1) / len(everyone)
-    prior = manifest.rule.threshold_for(len(everyone))
     threshold = fit_threshold(peaks, rate, prior)
-    before = Scorer(Gallery(manifest.bundle_id, tuple(everyone), current), manifest).rule
-    after = msgspec.structs.replace(before, threshold=threshold)
-    named = {own.person_id for own in own_passes if _is_named(own, after)}
-    return Estimate(
+    named = {own.person_id for own in own_passes if own.is_named_at(threshold)}
+    return SiteEstimate(
         false_alarm_rate=false_alarm_rate,
-        before=_rates(peaks, own_passes, before),
-        after=_rates(peaks, own_passes, after),
+        before=_rates(peaks, own_passes, whole.threshold),
+        after=_rates(peaks, own_passes, threshold),
         threshold_range=_resampled_range(peaks, rate, prior),
         false_alarm_bound=_false_alarm_bound(peaks, threshold),
         people=len(peaks),
@@ -124,8 +129,8 @@ def _held_out_passes(
         rest = [other for other in own if (other.day != sample.day if several_days else other is not sample)]
         if rest and sample.passes:
             scorer = Scorer(Gallery(manifest.bundle_id, (_enrolled(sample.person_id, rest), *others)), manifest)
-            for scores in scorer.score(np.stack([probes[-1] for probes in sample.passes])):
-                yield _OwnPass(sample.person_id, np.array([scores[0], scores[1:].max()]))
+            for scores in scorer.score([probes[-1] for probes in sample.passes]):
+                yield _OwnPass(sample.person_id, float(scores[0]), float(scores[1:].max()))
 
 
 def fit_threshold(peaks: Sequence[Floats], rate: float, models_own: float) -> float:
@@ -161,10 +166,6 @@ def _false_alarm_bound(peaks: Sequence[Floats], threshold: float) -> float:
     return 1.0 if named == len(peaks) else float(scipy.stats.beta.ppf(CONFIDENCE, named + 1, len(peaks) - named))
 
 
-def _is_named(own: _OwnPass, rule: DecisionRule) -> bool:
-    return clear_match(own.own_and_rival, rule) == 0
-
-
-def _rates(peaks: Sequence[Floats], own_passes: Sequence[_OwnPass], rule: DecisionRule) -> Rates:
-    enrolled = float(np.mean([_is_named(own, rule) for own in own_passes])) if own_passes else None
-    return Rates(rule.threshold, float(np.mean(np.concatenate(peaks) >= rule.threshold)), enrolled)
+def _rates(peaks: Sequence[Floats], own_passes: Sequence[_OwnPass], threshold: float) -> Rates:
+    enrolled = float(np.mean([own.is_named_at(threshold) for own in own_passes])) if own_passes else None
+    return Rates(threshold, float(np.mean(np.concatenate(peaks) >= threshold)), enrolled)

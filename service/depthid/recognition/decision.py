@@ -1,18 +1,22 @@
-"""When similarities become a name."""
+"""When likelihoods become a name."""
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from depthid.bundle.manifest import DecisionRule
-from depthid.domain.arrays import Floats
 from depthid.domain.identity import Likelihoods, Match, Reason, State, Verdict
 
 STRANGER_PRIOR = 0.5  # before any evidence; the enrolled share the rest
-NAME_AT = 0.9  # the probability at which a name is given
-UNKNOWN_AT = 0.9  # and that of "someone else" at which a body is called unknown
-CONTINUITY = 1000.0  # the odds that a body which has been followed since it was named is still that person
+NAME_AT = 0.95  # the probability at which a name is given
+SUREST = 200.0  # a log ratio; keeps odds finite
+# Each pair is for evidence that lacks nothing, and for any other, whose ratios are less to be trusted.
+UNKNOWN_AT = 0.85, 0.95  # the probability of "someone else" at which a body is called unknown
+CONTINUITY = 5.0, 200.0  # the odds that a body which has been followed since it was named is still that person
+
+
+def log_ratio_to_name(enrolled: int) -> float:
+    """What a person needs who has no rival in the gallery."""
+    return math.log(NAME_AT / (1 - NAME_AT) / _odds(0.0, enrolled))
 
 
 def decide(
@@ -24,30 +28,39 @@ def decide(
     erased. It cannot be any of `excluded`. One that `was_unknown` stays so until it is named.
     """
     pooled = pool(tracks)
-    held = None if held in excluded else held
+    is_lacking = pooled.shortfall is not None
     matches = [match for match in pooled.matches if match.person_id not in excluded]
-    odds = {match.person_id: _odds(match.log_ratio, pooled.enrolled) for match in matches}
-    if held is not None:
-        own = next((match for match in matches if match.person_id == held), None)
-        log_ratio = own.log_ratio if own else min((match.log_ratio for match in pooled.matches), default=0.0)
-        kept = CONTINUITY * math.exp(log_ratio)
-        rivals = 1 + sum(each for person_id, each in odds.items() if person_id != held)
-        if kept >= rivals:
-            return Verdict(State.KNOWN, held, kept / (kept + rivals), own.similarity if own else None)
-    total = 1 + sum(odds.values())
+    total = 1 + sum(_odds(match.log_ratio, pooled.enrolled) for match in matches)
+    if held is not None and held not in excluded and (kept := _keep(held, pooled, matches)):
+        return kept
     best = matches[0] if matches else None
-    confidence, score = (odds[best.person_id] / total, best.similarity) if best else (None, None)
-    if best and odds[best.person_id] / total >= NAME_AT and pooled.shortfall is not Reason.JUST_SEEN:
+    confidence, score = (_odds(best.log_ratio, pooled.enrolled) / total, best.similarity) if best else (None, None)
+    if best and (confidence or 0) >= NAME_AT and pooled.shortfall is not Reason.JUST_SEEN:
         return Verdict(State.KNOWN, best.person_id, confidence, score)
     # Someone who fits a name that they cannot have is not thereby shown to be a stranger.
     taken = sum(_odds(match.log_ratio, pooled.enrolled) for match in pooled.matches if match.person_id in excluded)
-    if was_unknown or (pooled.ripe and 1 / (total + taken) >= UNKNOWN_AT):
+    if was_unknown or (pooled.ripe and 1 / (total + taken) >= UNKNOWN_AT[is_lacking]):
         return Verdict(State.UNKNOWN, None, confidence, score)
-    if taken > total - 1:
+    if taken > total:
         reason = Reason.NAME_TAKEN
+    elif pooled.shortfall or not pooled.ripe:
+        reason = pooled.shortfall or Reason.JUST_SEEN
     else:
-        reason = pooled.shortfall or (Reason.LOOK_ALIKES if 1 - 1 / total >= NAME_AT else Reason.UNSURE)
+        reason = Reason.LOOK_ALIKES if 1 - 1 / total >= NAME_AT else Reason.UNSURE
     return Verdict(State.PENDING, None, confidence, score, reason)
+
+
+def _keep(held: str, pooled: Likelihoods, allowed: Sequence[Match]) -> Verdict | None:
+    own = next((match for match in pooled.matches if match.person_id == held), None)
+    log_ratio = own.log_ratio if own else min((match.log_ratio for match in pooled.matches), default=0.0)
+    plain = _odds(log_ratio, pooled.enrolled)
+    rivals = 1 + sum(_odds(match.log_ratio, pooled.enrolled) for match in allowed if match is not own)
+    continued = CONTINUITY[pooled.shortfall is not None] * math.exp(min(log_ratio, SUREST))
+    if continued < rivals:
+        return None
+    # Ample evidence is what gave the name, so to add the continuity to it would count it twice.
+    odds = continued if pooled.shortfall else plain
+    return Verdict(State.KNOWN, held, odds / (odds + rivals), own.similarity if own else None)
 
 
 def pool(tracks: Sequence[Likelihoods]) -> Likelihoods:
@@ -64,7 +77,7 @@ def pool(tracks: Sequence[Likelihoods]) -> Likelihoods:
         matches.append(Match(person_id, log_ratio, sum(share * fit.similarity for share, fit in fits)))
     matches.sort(key=lambda match: -match.log_ratio)
     ripe = any(track.ripe for track in judged)
-    return Likelihoods(tuple(matches), fullest.enrolled, evidence_s, fullest.shortfall, ripe)
+    return replace(fullest, matches=tuple(matches), evidence_s=evidence_s, ripe=ripe)
 
 
 def _match(track: Likelihoods, person_id: str) -> Match:
@@ -73,29 +86,4 @@ def _match(track: Likelihoods, person_id: str) -> Match:
 
 def _odds(log_ratio: float, enrolled: int) -> float:
     """Of one enrolled person against someone else."""
-    return math.exp(log_ratio) * (1 - STRANGER_PRIOR) / (STRANGER_PRIOR * max(enrolled, 1))
-
-
-def clear_match(scores: Floats, rule: DecisionRule) -> int | None:
-    """The index among (P,) scores that clears both the threshold and the margin, if one does."""
-    if not scores.size:
-        return None
-    best = int(scores.argmax())
-    return best if _clears(scores, best, rule, slack=0.0) else None
-
-
-def choose(scores: Floats, held: int | None, evidence_s: float, rule: DecisionRule) -> int | None:
-    """Whom a track claims to be. Gaining a name takes enough evidence and a clear match; keeping one takes less."""
-    if evidence_s >= rule.min_evidence_s and (match := clear_match(scores, rule)) is not None:
-        return match
-    if held is not None and _clears(scores, held, rule, slack=rule.hysteresis):
-        return held
-    return None
-
-
-def _clears(scores: Floats, person: int, rule: DecisionRule, slack: float) -> bool:
-    score = scores[person] + slack
-    if score < rule.threshold:
-        return False
-    runner_up = max(scores[:person].max(initial=-np.inf), scores[person + 1 :].max(initial=-np.inf))
-    return bool(score - runner_up >= rule.margin)
+    return math.exp(min(log_ratio, SUREST)) * (1 - STRANGER_PRIOR) / (STRANGER_PRIOR * max(enrolled, 1))

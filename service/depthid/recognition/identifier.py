@@ -1,5 +1,6 @@
-"""Observations in, identities out."""
+"""Observations in, likelihoods out."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Sequence
@@ -10,33 +11,35 @@ import numpy as np
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Floats
 from depthid.domain.errors import InputError
-from depthid.domain.identity import Gallery, Identity, Likelihoods, Match, Reason, State
-from depthid.domain.observation import Observation, Sighting
-from depthid.recognition.decision import choose, decide
-from depthid.recognition.evidence import Evidence
-from depthid.recognition.scoring import Scorer
+from depthid.domain.identity import Gallery, Identity, Likelihoods, Reason, State, Verdict
+from depthid.domain.observation import Flaw, Observation, Sighting
+from depthid.recognition.decision import decide
+from depthid.recognition.evidence import Glimpse
+from depthid.recognition.scoring import Comparison, Scorer
 from depthid.recognition.visitors import VisitorClaim, Visitors
+from depthid.recognition.witness import Witness, is_partial
+
+BESIDE_M = 0.7  # bodies this close could be mistaken for each other by the tracker
 
 
 @dataclass(slots=True, eq=False)
 class _Judgement:
     seen: Observation
     window: deque[Floats]  # the latest embeddings, oldest first
-    evidence: Evidence
+    witness: Witness
     visitor_claim: VisitorClaim = field(default_factory=VisitorClaim)
-    ruled_out: set[str] = field(default_factory=set)
     hidden: bool = False
     attention: float | None = None
-    scores: Floats | None = None  # (P,)
-    score: float | None = None
-    claim: str | None = None  # whom the evidence points to; another track may have the better claim
-    person_id: str | None = None
-    state: State = State.PENDING
+    comparison: Comparison | None = None
     likelihoods: Likelihoods = field(default_factory=Likelihoods)
+    verdict: Verdict = field(default_factory=lambda: Verdict(State.PENDING, reason=Reason.JUST_SEEN))
 
 
 class Identifier:
-    """Names the tracks of one sensor. Use it, and the `visitors` that it shares with others, from one thread."""
+    """Weighs the tracks of one sensor. Use it, and the `visitors` that it shares with others, from one thread.
+
+    The state and person that it gives are each track's own, so two may have one name. The site has the last word.
+    """
 
     def __init__(self, bundle: Bundle, gallery: Gallery, visitors: Visitors | None = None) -> None:
         self._bundle = bundle
@@ -53,26 +56,16 @@ class Identifier:
             )
         self._gallery = gallery
         self._scorer = Scorer(gallery, self._bundle.manifest)
-        self._columns = {person_id: column for column, person_id in enumerate(self._scorer.person_ids)}
         for track in self._tracks.values():
-            track.ruled_out &= self._columns.keys()
-        self._judge([track for track in self._tracks.values() if track.scores is not None])
-        self._award_names()
-
-    def rule_out(self, track: int, person_id: str) -> None:
-        """An operator's correction: this track is not that person. It lasts as long as the track."""
-        corrected = self._tracks.get(track)
-        if corrected and person_id in self._columns and person_id not in corrected.ruled_out:
-            corrected.ruled_out.add(person_id)
-            if corrected.scores is not None:
-                self._judge([corrected])
-                self._award_names()
+            if track.verdict.person_id not in self._scorer.person_ids:
+                track.verdict = Verdict(State.PENDING)
+        self._judge(list(self._tracks.values()))
 
     def update(self, sighting: Sighting) -> tuple[Identity, ...]:
         """Everyone in the frame, then the hidden. A track that is in neither is forgotten."""
         self._follow(sighting)
-        self._judge(self._gather_evidence(sighting))
-        self._award_names()
+        waiting = [track for track in self._tracks.values() if track.witness.probe is None]
+        self._judge(list(dict.fromkeys(self._gather_evidence(sighting) + waiting)))
         if self._visitors is not None:
             self._follow_visitors(self._visitors)
         return self.identities()
@@ -82,18 +75,25 @@ class Identifier:
 
     def scores(self, track: int) -> dict[str, float | None]:
         """A live track's similarity to each enrolled person, by `person_id`; None until it has evidence."""
-        scores = self._tracks[track].scores
-        if scores is None:
+        comparison = self._tracks[track].comparison
+        if comparison is None:
             return dict.fromkeys(self._scorer.person_ids)
-        return dict(zip(self._scorer.person_ids, scores.tolist(), strict=True))
+        return dict(zip(comparison.person_ids, comparison.scores.tolist(), strict=True))
 
     def _follow(self, sighting: Sighting) -> None:
         manifest = self._bundle.manifest
         earlier, self._tracks = self._tracks, {}
         for seen in sighting.observations:
-            track = earlier.pop(seen.track, None) or _Judgement(seen, deque(maxlen=manifest.window), Evidence(manifest))
+            track = earlier.pop(seen.track, None) or _Judgement(seen, deque(maxlen=manifest.window), Witness(manifest))
+            if track.hidden or Flaw.MERGED in seen.flaws:
+                track.witness.doubt(sighting.captured_at_s)
             track.seen, track.hidden = seen, False
+            track.witness.notice(seen)
             self._tracks[seen.track] = track
+        for pair in itertools.combinations(self._tracks.values(), 2):
+            if math.dist(*(track.seen.position_xy_m for track in pair)) < BESIDE_M:
+                for track in pair:
+                    track.witness.doubt(sighting.captured_at_s)
         for number in sighting.hidden:
             if number in earlier:
                 self._tracks[number] = earlier[number]
@@ -103,68 +103,32 @@ class Identifier:
         """Run the frame's embeddings through the LSTM in one batch, and return the tracks that had one."""
         tracks = []
         for seen in sighting.observations:
-            if seen.embedding is not None and not seen.flaws and np.isfinite(seen.embedding).all():
+            if seen.embedding is not None and Flaw.MERGED not in seen.flaws and np.isfinite(seen.embedding).all():
                 track = self._tracks[seen.track]
                 track.window.extend([seen.embedding] * (1 if track.window else self._bundle.manifest.window))
                 tracks.append(track)
         if tracks:
             states, weights = self._bundle.attend(np.array([track.window for track in tracks], np.float32))
             for track, state, attention in zip(tracks, states, weights.tolist(), strict=True):
-                track.attention = attention
-                track.evidence.add(state, attention, sighting.captured_at_s)
+                track.attention, seen = attention, track.seen
+                glimpse = Glimpse(sighting.captured_at_s, state, attention, seen.exposure, is_partial(seen))
+                track.witness.see(glimpse, seen, self._scorer)
                 if self._visitors is not None:
                     track.visitor_claim.see(state, attention)
         return tracks
 
     def _judge(self, tracks: Sequence[_Judgement]) -> None:
-        if not tracks:
-            return
-        all_scores = self._scorer.score(np.array([track.evidence.probe for track in tracks]))
-        for track, scores in zip(tracks, all_scores, strict=True):
-            track.scores = scores.copy()
-            track.likelihoods = self._likelihoods(scores, track.evidence.seen_s)
-            for person_id in track.ruled_out:
-                scores[self._columns[person_id]] = -np.inf
-            held = self._columns.get(track.person_id or "")
-            column = choose(scores, held, track.evidence.seen_s, self._scorer.rule)
-            if column is None:
-                track.claim, track.score = None, float(scores.max()) if len(scores) > len(track.ruled_out) else None
-            else:
-                track.claim, track.score = self._scorer.person_ids[column], float(scores[column])
-
-    def _likelihoods(self, scores: Floats, seen_s: float) -> Likelihoods:
-        rule, people = self._scorer.rule, self._scorer.person_ids
-        at_threshold = math.log(9 * max(len(people), 1))
-        matches = tuple(
-            Match(people[column], at_threshold + 100 * float(scores[column] - rule.threshold), float(scores[column]))
-            for column in np.argsort(-scores)[:5]
-        )
-        shortfall = Reason.JUST_SEEN if seen_s < rule.min_evidence_s else None
-        return Likelihoods(matches, len(people), seen_s, shortfall, seen_s >= max(rule.min_evidence_s, rule.patience_s))
-
-    def _award_names(self) -> None:
-        """Give each name to its best claimant. A loser gets no name at all, rather than their second choice."""
-        claimants = sorted((track for track in self._tracks.values() if track.claim), key=self._strength)
-        winners = {track.claim: track for track in claimants}
-        for track in self._tracks.values():
-            if winners.get(track.claim) is track:
-                track.state, track.person_id = State.KNOWN, track.claim
-            else:
-                track.state, track.person_id = self._nameless_state(track), None
-
-    def _strength(self, track: _Judgement) -> tuple[bool, float]:
-        # Someone who comes back as a new track must not be blocked by their own hidden one.
-        bonus = self._scorer.rule.hysteresis if track.person_id == track.claim else 0.0
-        return not track.hidden, (track.score or 0.0) + bonus
-
-    def _nameless_state(self, track: _Judgement) -> State:
-        if track.state is State.UNKNOWN:
-            return State.UNKNOWN
-        if track.person_id is not None and track.person_id not in self._columns:  # erased
-            return State.UNKNOWN
-        rule = self._scorer.rule
-        is_too_soon = track.evidence.seen_s < max(rule.min_evidence_s, rule.patience_s)
-        return State.PENDING if is_too_soon or (track.hidden and track.claim) else State.UNKNOWN
+        probes = {track: probe for track in tracks if (probe := track.witness.probe)}
+        comparisons = dict(zip(probes, self._scorer.compare(list(probes.values())), strict=True)) if probes else {}
+        for track in tracks:
+            track.comparison = comparisons.get(track)
+            matches = track.comparison.matches() if track.comparison else ()
+            likelihoods = track.witness.likelihoods(matches, len(self._scorer.person_ids))
+            if likelihoods.breaks != track.likelihoods.breaks:
+                track.verdict, track.visitor_claim = Verdict(State.PENDING), VisitorClaim()
+            was_unknown = track.verdict.state is State.UNKNOWN
+            track.likelihoods = likelihoods
+            track.verdict = decide([likelihoods], track.verdict.person_id, was_unknown=was_unknown)
 
     def _follow_visitors(self, visitors: Visitors) -> None:
         visitors.expire()
@@ -172,21 +136,20 @@ class Identifier:
         taken: set[str | None] = set()
         # Those who have an id go first, so that no newcomer is given one that is in view.
         for track in sorted(in_view, key=lambda track: track.visitor_claim.visitor is None):
-            if track.state is State.KNOWN:
+            if track.verdict.state is State.KNOWN:
                 visitors.dismiss(track.visitor_claim)
-            elif track.state is State.UNKNOWN:
-                visitors.follow(track.visitor_claim, track.evidence.probe, taken, self._gallery.threshold)
+            elif track.verdict.state is State.UNKNOWN and track.witness.probe:
+                visitors.follow(track.visitor_claim, track.witness.probe, taken, self._gallery.threshold)
                 taken.add(track.visitor_claim.visitor)
 
 
 def _identity(track: _Judgement) -> Identity:
-    seen = track.seen
-    verdict = decide([track.likelihoods])
+    seen, verdict = track.seen, track.verdict
     return Identity(
         track=seen.track,
-        state=track.state,
-        person_id=track.person_id,
-        score=track.score,
+        state=verdict.state,
+        person_id=verdict.person_id,
+        score=verdict.score,
         attention=track.attention,
         box_xyxy_px=seen.box_xyxy_px,
         head_xy_px=seen.head_xy_px,
@@ -196,7 +159,7 @@ def _identity(track: _Judgement) -> Identity:
         hidden=track.hidden,
         visitor=track.visitor_claim.visitor,
         confidence=verdict.confidence,
-        reason=(verdict.reason or Reason.UNSURE) if track.state is State.PENDING else None,
+        reason=verdict.reason,
         posture=seen.posture,
         likelihoods=track.likelihoods,
     )

@@ -10,9 +10,11 @@ import numpy as np
 
 from depthid.bundle.manifest import Manifest
 from depthid.domain.arrays import Floats
-from depthid.domain.identity import EnrolledPerson, Gallery
-from depthid.recognition.decision import clear_match
-from depthid.recognition.scoring import Scorer, make_templates
+from depthid.domain.identity import EnrolledPerson, Gallery, Likelihoods
+from depthid.recognition.decision import decide
+from depthid.recognition.evidence import Probe
+from depthid.recognition.looks import make_templates
+from depthid.recognition.scoring import Scorer
 
 LOOK_VIEWS = 10  # states in one look at a visitor; a track that matches nobody in this many gets a new id
 MAX_LOOKS = 16  # the latest that are kept of each visitor
@@ -61,7 +63,7 @@ class Visitors:
         while self._visitors and (len(self) > MAX_VISITORS or next(iter(self._visitors.values())).seen_at_s < limit_s):
             self._visitors.popitem(last=False)
 
-    def follow(self, claim: VisitorClaim, probe: Floats, taken: Container[str | None], threshold: float | None) -> None:
+    def follow(self, claim: VisitorClaim, probe: Probe, taken: Container[str | None], threshold: float | None) -> None:
         """Give an unknown track in view its id, never one of those `taken`, and learn what it looks like."""
         if claim.visitor not in self._visitors or claim.visitor in taken:
             claim.visitor = None
@@ -88,12 +90,11 @@ class Visitors:
             self._visitors.pop(claim.visitor, None)
             claim.visitor = None
 
-    def _recognise(self, probe: Floats, taken: Container[str | None], threshold: float | None) -> str | None:
+    def _recognise(self, probe: Probe, taken: Container[str | None], threshold: float | None) -> str | None:
         people = tuple(
             EnrolledPerson(visitor_id, np.concatenate(visitor.looks))
             for visitor_id, visitor in self._visitors.items()
             if visitor_id not in taken
         )
         scorer = Scorer(Gallery(self._manifest.bundle_id, people, threshold), self._manifest)
-        match = clear_match(scorer.score(probe[None])[0], scorer.rule)
-        return None if match is None else scorer.person_ids[match]
+        return decide([Likelihoods(scorer.compare([probe])[0].matches(), len(people), shortfall=None)]).person_id

@@ -3,6 +3,8 @@
 from dataclasses import astuple, dataclass
 from sqlite3 import Connection
 
+from depthid.domain.events import EventType
+
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
@@ -24,3 +26,12 @@ def read_calibration(connection: Connection, bundle_id: str) -> Calibration | No
 
 def delete_calibration(connection: Connection, bundle_id: str) -> None:
     connection.execute("DELETE FROM calibrations WHERE bundle_id = ?", (bundle_id,))
+
+
+def nameless_times_s(connection: Connection) -> list[float]:
+    """A moment of each hour in which a track ended without a name."""
+    rows = connection.execute(
+        "SELECT min(time_ms) / 1000.0 FROM events WHERE type = ? AND person_id IS NULL GROUP BY time_ms / 3600000",
+        (EventType.TRACK_ENDED,),
+    )
+    return [time_s for (time_s,) in rows]

@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from sqlite3 import Connection
+from sqlite3 import Connection, Row
 
 import msgspec
 import numpy as np
@@ -15,7 +15,8 @@ from depthid.domain.observation import Patch
 from depthid.store.database import StorageError
 
 FORMAT_VERSION = 1  # a packed sample's first byte; zlib-compressed MessagePack follows
-_SELECT = "SELECT sample_id, person_id, recorded_at_s, sensor, frames FROM samples"
+_IS_LEARNT = "sample_id IN learnt_samples"
+_SELECT = f"SELECT sample_id, person_id, recorded_at_s, sensor, frames, {_IS_LEARNT} FROM samples"
 
 
 class DamagedSampleError(StorageError):
@@ -29,6 +30,7 @@ class StoredSample:
     recorded_at_s: float
     sensor: str | None  # None for a recording
     frames: int
+    learnt: bool = False  # from a sighting, and not by an operator
 
 
 class _PackedPatch(msgspec.Struct):
@@ -55,7 +57,7 @@ def pack_patches(patches: Sequence[Patch]) -> bytes:
     return bytes([FORMAT_VERSION]) + zlib.compress(msgspec.msgpack.encode(packed, enc_hook=np.generic.item))
 
 
-def _unpack_patches(blob: bytes) -> tuple[Patch, ...]:
+def unpack_patches(blob: bytes) -> tuple[Patch, ...]:
     return tuple(
         Patch(
             patch.captured_at_s,
@@ -81,15 +83,33 @@ def add_sample(
     ).lastrowid
 
 
+def mark_learnt(connection: Connection, sample_id: int) -> None:
+    connection.execute("INSERT INTO learnt_samples VALUES (?)", (sample_id,))
+
+
+def delete_learnt(connection: Connection, person_id: str, keep_newest: int = 0) -> int:
+    """Returns how many went. Enrolled samples are never touched."""
+    return connection.execute(
+        "DELETE FROM samples WHERE sample_id IN (SELECT sample_id FROM samples"
+        f" WHERE person_id = ? AND {_IS_LEARNT} ORDER BY sample_id DESC LIMIT -1 OFFSET ?)",
+        (person_id, keep_newest),
+    ).rowcount
+
+
+def _stored(row: Row) -> StoredSample:
+    sample_id, person_id, recorded_at_s, sensor, frames, learnt = row
+    return StoredSample(sample_id, person_id, recorded_at_s, sensor, frames, bool(learnt))
+
+
 def list_samples(connection: Connection, person_id: str | None = None) -> list[StoredSample]:
     """One person's samples or everyone's, in the order of enrolment."""
     rows = connection.execute(f"{_SELECT} WHERE ?1 IS NULL OR person_id = ?1 ORDER BY sample_id", (person_id,))
-    return [StoredSample(*row) for row in rows]
+    return list(map(_stored, rows))
 
 
 def get_sample(connection: Connection, sample_id: int) -> StoredSample | None:
     rows = connection.execute(f"{_SELECT} WHERE sample_id = ?", (sample_id,)).fetchall()
-    return StoredSample(*rows[0]) if rows else None
+    return _stored(rows[0]) if rows else None
 
 
 def read_patches(connection: Connection, sample_id: int) -> tuple[Patch, ...]:
@@ -101,7 +121,7 @@ def read_patches(connection: Connection, sample_id: int) -> tuple[Patch, ...]:
     if blob and blob[0] > FORMAT_VERSION:
         raise StorageError(f"sample {sample_id}: format {blob[0]} is newer than this depthid reads; upgrade depthid")
     try:
-        return _unpack_patches(blob)
+        return unpack_patches(blob)
     except (zlib.error, msgspec.DecodeError, ValueError) as error:
         raise DamagedSampleError(f"sample {sample_id} is damaged; remove it, or restore a backup") from error
 
@@ -132,12 +152,12 @@ def samples_without_templates(connection: Connection, bundle_id: str) -> list[in
     return [sample_id for (sample_id,) in rows]
 
 
-def read_templates(connection: Connection, bundle_id: str) -> dict[str, Floats]:
-    """Each person's (K, E) templates, from all of their samples."""
+def read_templates(connection: Connection, bundle_id: str, *, learnt: bool = False) -> dict[str, Floats]:
+    """Each person's (K, E) templates, oldest first, of their enrolled samples or else of their learnt ones."""
     rows = connection.execute(
         "SELECT person_id, width, vectors FROM templates JOIN samples USING (sample_id)"
-        " WHERE bundle_id = ? ORDER BY sample_id",
-        (bundle_id,),
+        f" WHERE bundle_id = ? AND ({_IS_LEARNT}) = ? ORDER BY sample_id",
+        (bundle_id, learnt),
     )
     by_person = defaultdict(list)
     for person_id, width, vectors in rows:

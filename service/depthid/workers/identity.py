@@ -14,8 +14,8 @@ import structlog
 
 from depthid.bundle.model import Bundle
 from depthid.bus import Bus, BusError
-from depthid.domain.identity import Gallery, Identity, State
-from depthid.domain.messages import Control, GalleryUpdate, SensorReport, Snapshot, Status, WorkerStatus
+from depthid.domain.identity import Gallery, Identity, Reason, State
+from depthid.domain.messages import GalleryUpdate, SensorReport, Snapshot, Status, WorkerStatus
 from depthid.domain.observation import Sighting
 from depthid.metrics import Metrics
 from depthid.recognition.identifier import Identifier
@@ -53,11 +53,10 @@ class IdentityWorker:
         self._gallery = Gallery(bundle.id)
         self._revision: int | None = None
         self._gallery_fault: str | None = None
-        self._control = Control()
         self._sensors: dict[str, _Sensor] = {}
         self._announced_s = -math.inf
-        # The retained kinds come first, so that a read applies them before its reports.
-        self._subscription = bus.subscribe(GalleryUpdate, Control, SensorReport)
+        # The gallery comes first, so that a read applies it before its reports.
+        self._subscription = bus.subscribe(GalleryUpdate, SensorReport)
 
     def step(self) -> None:
         with suppress(BusError):
@@ -67,8 +66,6 @@ class IdentityWorker:
                         self._take_report(delivery)
                     case GalleryUpdate():
                         self._take_gallery(delivery)
-                    case Control():
-                        self._control = delivery
         if time.monotonic() - self._announced_s >= STATUS_INTERVAL_S:
             self._announce()
             self._forget_the_absent()
@@ -95,7 +92,7 @@ class IdentityWorker:
     def _why_unusable(self, gallery: Gallery) -> str | None:
         if gallery.bundle_id != self._bundle.id:
             return self._other_model("the API", gallery.bundle_id)
-        shapes = [person.templates.shape for person in gallery.people]
+        shapes = [rows.shape for each in gallery.people for rows in (each.templates, each.learnt) if rows is not None]
         if any(shape[1:] != (self._state_size,) or not shape[0] for shape in shapes):
             self._metrics.bus_malformed.labels(GalleryUpdate.__name__).inc()
             return "the gallery's templates do not fit the model; restart the API"
@@ -118,7 +115,8 @@ class IdentityWorker:
             identities = self._identify(report.sensor, sensor, report.sighting)
         else:
             sensor.identifier = None
-        snapshot = Snapshot(report.sensor, report.seen_at_s, health, identities, self._revision)
+        hidden = report.sighting.hidden if sensor.identifier and report.sighting else ()
+        snapshot = Snapshot(report.sensor, report.seen_at_s, health, identities, self._revision, hidden)
         if _is_worth_sending(snapshot, sensor.sent):
             with suppress(BusError):
                 self._bus.publish(snapshot)
@@ -141,14 +139,9 @@ class IdentityWorker:
             sensor.identifier = Identifier(self._bundle, self._gallery, self._visitors)
         sensor.captured_at_s = sighting.captured_at_s
         identities = sensor.identifier.update(sighting)
-        if (control := self._control.sensors.get(name)) and control.not_person:
-            for track, person_ids in control.not_person.items():
-                for person_id in person_ids:
-                    sensor.identifier.rule_out(track, person_id)
-            identities = sensor.identifier.identities()
         self._metrics.stage_seconds.labels(name, "identify").observe(time.perf_counter() - started_s)
         if self._revision is None:  # with no gallery yet, "unknown" would be a guess
-            return tuple(replace(identity, state=State.PENDING, visitor=None) for identity in identities)
+            return tuple(map(_unjudged, identities))
         return identities
 
     def _count(self, name: str, sensor: _Sensor, states: dict[int, State]) -> None:
@@ -176,6 +169,11 @@ class IdentityWorker:
                 del self._sensors[name]
 
 
+def _unjudged(identity: Identity) -> Identity:
+    likelihoods = replace(identity.likelihoods, shortfall=Reason.NO_GALLERY, ripe=False)
+    return replace(identity, state=State.PENDING, visitor=None, reason=Reason.NO_GALLERY, likelihoods=likelihoods)
+
+
 def _is_worth_sending(snapshot: Snapshot, sent: Snapshot | None) -> bool:
     if sent is None or _news(snapshot) != _news(sent):
         return True
@@ -186,5 +184,7 @@ def _is_worth_sending(snapshot: Snapshot, sent: Snapshot | None) -> bool:
 def _news(snapshot: Snapshot) -> object:
     """Whatever could cause an event at once."""
     health = snapshot.health
-    decisions = {(each.track, each.state, each.person_id, each.visitor) for each in snapshot.identities}
+    decisions = {
+        (each.track, each.state, each.person_id, each.visitor, each.likelihoods.breaks) for each in snapshot.identities
+    }
     return health.status, health.reason, health.knocked_at_s, decisions

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from depthid.domain.arrays import Floats
 from depthid.domain.observation import Flaw
 from depthid.people.enrolment.coverage import Coverage, View
+from depthid.recognition.evidence import Probe
+from depthid.recognition.looks import trusted_groups
 from depthid.recognition.sample import EmbeddedSample, Sample
 from depthid.recognition.scoring import Scorer
 
@@ -35,6 +38,8 @@ class Concern(enum.StrEnum):
     ONE_VIEW = "one_view"
     OTHER_PEOPLE = "other_people"
     LOOK_ALIKE = "look_alike"
+    UNLIKE = "unlike"  # a sample does not look like the person's others
+    MOUNTING = "mounting"  # what is seen does not fit what the sensor is taken to be
     SKIPPED = "skipped"  # a recording, or some of its frames
 
 
@@ -43,6 +48,7 @@ class Advice:
     code: Concern
     message: str  # may hold a name, so it is shown but never stored or logged
     person_id: str | None = None  # the look-alike
+    sample: int | None = None  # the one that is unlike: its place among those that were given, from 0
 
 
 def judge_coverage(coverage: Coverage) -> Iterator[Advice]:
@@ -67,18 +73,38 @@ def judge_quality(samples: Sequence[Sample], embedded: Sequence[EmbeddedSample])
         tracks = "1 other track was" if others == 1 else f"{others} other tracks were"
         message = f"more than one person may be in view: {tracks} left out; check that the right one was enrolled"
         yield Advice(Concern.OTHER_PEOPLE, message)
+    for message in dict.fromkeys(warning.message for sample in samples for warning in sample.mounting_warnings):
+        yield Advice(Concern.MOUNTING, message)
     if unreadable := sum(sample.unreadable_frames for sample in samples):
         yield Advice(Concern.SKIPPED, f"{unreadable} of the frames could not be read; `depthid inspect` says why")
 
 
-def find_look_alikes(embedded: Sequence[EmbeddedSample], others: Scorer, names: Mapping[str, str]) -> Iterator[Advice]:
+def find_unlike(templates: Floats, labels: Sequence[str], name: str, scorer: Scorer) -> Iterator[Advice]:
+    """`templates` are all that the person would have, and the last of them are the new ones, which `labels` name."""
+    first, *others = trusted_groups(scorer.agreement(templates))
+    earlier = len(templates) - len(labels)
+    for place, label in enumerate(labels):
+        if first[earlier + place]:
+            continue
+        if any(group[earlier + place] for group in others):
+            outcome = f"Another sample agrees with it, so whoever it shows will be named {name}"
+        else:
+            outcome = "It is not used unless another sample agrees with it"
+        message = f"{label} does not look like {name}'s other samples. {outcome}. If it shows someone else, remove it"
+        yield Advice(Concern.UNLIKE, message, sample=place)
+    if earlier and not np.any([group[:earlier] for group in (first, *others)]):
+        message = f"these samples do not look like {name}'s earlier ones, which are no longer used; check who is who"
+        yield Advice(Concern.UNLIKE, message)
+
+
+def find_look_alikes(probes: Sequence[Probe], others: Scorer, names: Mapping[str, str]) -> Iterator[Advice]:
     """Those among `others` whose name a track like one of these samples could be given, the likest first."""
-    scores = others.score(np.concatenate([sample.probe() for sample in embedded])).max(axis=0)
+    scores = others.score(probes).max(axis=0)
     for column in np.argsort(-scores)[:3]:
         person_id = others.person_ids[column]
-        if scores[column] >= others.rule.threshold and person_id in names:
+        if scores[column] >= others.threshold and person_id in names:
             message = (
-                f"looks like {names[person_id]} (score {scores[column]:.2f}, threshold {others.rule.threshold:.2f});"
+                f"looks like {names[person_id]} (score {scores[column]:.2f}, threshold {others.threshold:.2f});"
                 " if they are two people, add samples of both and run `depthid calibrate`"
             )
             yield Advice(Concern.LOOK_ALIKE, message, person_id)

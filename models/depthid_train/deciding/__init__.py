@@ -1,0 +1,1 @@
+"""Fitting the decision rule to a bundle, on simulated sites."""
