@@ -15,7 +15,7 @@ from depthid.bundle.model import Bundle
 from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.domain.observation import Observation, Sighting
 from depthid.recognition.identifier import Identifier
-from depthid.recognition.scoring import make_templates
+from depthid.recognition.looks import make_templates
 
 TRACKS = 6
 SAMPLES = 3  # for each person

@@ -22,11 +22,16 @@ TRAINERS = {
     "closed-set": "paper.build:train_closed_set",
     "colour": "paper.colour:train_on_colour",
     "finetune": "training.finetune:finetune",
+    "rule": "training.rule:fit_rule",
 }
 EVALUATIONS = {
     "gallery": "evaluation.gallery:run_gallery",
     "classifier": "paper.classifier:run_classifier",
     "strangers": "evaluation.strangers:run_strangers",
+    "sites": "evaluation.sites:run_sites",
+    "keeping": "evaluation.keeping:run_keeping",
+    "ninety-days": "evaluation.ninety_days:run_ninety_days",
+    "real-people": "evaluation.real_people:run_real_people",
     "held-out-threshold": "evaluation.held_out_threshold:run_held_out_threshold",
     "attention": "evaluation.attention:run_attention",
     "views": "evaluation.views:run_views",

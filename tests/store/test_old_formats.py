@@ -56,5 +56,6 @@ def test_everything_in_it_can_be_read(database):
 def test_its_people_are_recognised_by_a_later_model(database, tmp_path):
     bundle = make_stand_in(tmp_path / "bundle")
     scorer = Scorer(load_gallery(database, bundle), bundle.manifest)
-    probes = [embed_sample(bundle, patches_of(stand(figure, 0.4, at=(0.4, 3)))).probe() for figure in FIGURES.values()]
-    np.testing.assert_array_equal(scorer.score(np.concatenate(probes)) > THRESHOLD, np.eye(2, dtype=bool))
+    runs = [patches_of(stand(figure, 0.4, at=(0.4, 3))) for figure in FIGURES.values()]
+    probes = [embed_sample(bundle, run).probe(bundle.manifest) for run in runs]
+    np.testing.assert_array_equal(scorer.score(probes) > THRESHOLD, np.eye(2, dtype=bool))

@@ -45,4 +45,4 @@ def stranger_bound(scores: Values) -> float:
 
 
 def with_threshold(manifest: Manifest, threshold: float) -> Manifest:
-    return replace(manifest, rule=replace(manifest.rule, threshold=round(threshold, 4), crowding=0))
+    return replace(manifest, rule=replace(manifest.rule, threshold=round(threshold, 4), crowding=0, binding=True))

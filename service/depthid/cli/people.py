@@ -94,7 +94,8 @@ def list_samples(
 
     with opened(config, data) as database, database.read() as connection:
         listed = [Sample.of(sample) for sample in stored_samples(connection, id_of(database, name))]
-    show(listed, "sample_id recorded_at sensor frames", as_json, "They have no samples, so they cannot be named.")
+    columns = "sample_id recorded_at sensor frames learnt"
+    show(listed, columns, as_json, "They have no samples, so they cannot be named.")
 
 
 @samples.command()

@@ -3,6 +3,7 @@
 import os
 import socket
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from depthid.bundle.model import Bundle
@@ -30,8 +31,10 @@ def open_bus(settings: Settings) -> Bus:
 def open_hub(settings: Settings, bus: Bus, bundle: Bundle, metrics: Metrics) -> "Hub":
     """Claims the data folder at once, and connects to the broker if one is set."""
     from depthid.mqtt.feed import attach_mqtt
+    from depthid.people.learning import learn
     from depthid.workers.hub.backup_keeper import BackupKeeper
     from depthid.workers.hub.hub import Hub
+    from depthid.workers.hub.learning import Learner
 
     hub = Hub(settings, bus, bundle, metrics)
     if settings.mqtt.host:
@@ -39,6 +42,10 @@ def open_hub(settings: Settings, bus: Bus, bundle: Bundle, metrics: Metrics) -> 
     keeper = BackupKeeper(hub.database, settings, metrics.registry)
     hub.attach(keeper)
     hub.add_job("backups", keeper.step, 1)
+    if settings.gallery.learn:
+        learner = Learner(hub.live.seen, partial(learn, hub.database, bundle))
+        hub.attach(learner)
+        hub.add_job("learning", learner.step, 0.2)
     return hub
 
 

@@ -23,6 +23,10 @@ class IdentitySettings(Section):
     visitor_lifetime_s: Positive = Field(600, description="Time out of sight after which a visitor is forgotten.")
 
 
+class GallerySettings(Section):
+    learn: bool = Field(False, description="Add samples of enrolled people from sightings that are beyond doubt.")
+
+
 class RedisSettings(Section):
     url: SecretStr | None = Field(None, description="redis://host:port/db, or rediss:// for TLS.")
     password: SecretStr | None = Field(None, description="Needs no escaping, unlike a password in the URL.")
@@ -47,6 +51,7 @@ class Settings(Section):
     token: SecretStr | None = Field(None, description="The admin token. Unset, one is made on the first start.")
     sensors: dict[SensorName, SensorSettings] = Field(default_factory=dict)
     identity: IdentitySettings = IdentitySettings()
+    gallery: GallerySettings = GallerySettings()
     redis: RedisSettings = RedisSettings()
     api: ApiSettings = ApiSettings()
     presence: PresenceSettings = PresenceSettings()

@@ -85,7 +85,6 @@ class SensorControl:
     ignore: tuple[Points, ...] = ()  # x and y as fractions of the frame
     preview_until_s: float = 0.0
     patches_until_s: dict[int, float] = field(default_factory=dict)  # by track
-    not_person: dict[int, tuple[str, ...]] = field(default_factory=dict)  # by track: people an operator ruled out
 
 
 @dataclass(frozen=True, slots=True)

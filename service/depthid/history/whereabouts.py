@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from sqlite3 import Connection
@@ -90,9 +90,13 @@ def recorded_whereabouts(database: Database) -> Whereabouts:
 
 
 def describe_people(
-    connection: Connection, listed: Sequence[people.Person], whereabouts: Whereabouts, fading: Container[str] = ()
+    connection: Connection,
+    listed: Sequence[people.Person],
+    whereabouts: Whereabouts,
+    fading: Mapping[str, float | None] | None = None,
 ) -> list[schemas.Person]:
-    """`fading` are the people whose scores have been falling."""
+    """`fading` are the people whose scores have been falling or, with a time, who have not been named since."""
+    fading = fading or {}
     counts, labels = Counter(sample.person_id for sample in samples.list_samples(connection)), read_labels(connection)
     return [
         schemas.Person(
@@ -104,6 +108,7 @@ def describe_people(
             last_seen=whereabouts.visiting.get(person.person_id) or last_recorded(connection, person.person_id, labels),
             since=whereabouts.since.get(person.person_id),
             needs_samples=not counts[person.person_id] or person.person_id in fading,
+            unnamed_since=schemas.utc(named_s) if (named_s := fading.get(person.person_id)) else None,
         )
         for person in listed
     ]

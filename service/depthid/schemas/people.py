@@ -25,7 +25,8 @@ class Person(View):
     present: bool | None = Field(description="Null when a sensor that is down or paused leaves it open.")
     last_seen: LastSeen | None
     since: datetime | None = Field(description="When their visit began, while it lasts.")
-    needs_samples: bool = Field(description="They have none, or their scores have been falling.")
+    needs_samples: bool = Field(description="They have none, or have been fading or going unnamed.")
+    unnamed_since: datetime | None = Field(None, description="Set when a regular has abruptly stopped being named.")
 
 
 class Sample(View):
@@ -34,13 +35,17 @@ class Sample(View):
     recorded_at: datetime
     sensor: str | None = Field(description="Null for a recording.")
     frames: int
+    learnt: bool = Field(False, description="From a sighting, and not enrolled by an operator.")
+    unlike: bool | None = Field(None, description="Not used, since no other agrees with it. Null if not worked out.")
 
     @classmethod
-    def of(cls, stored: samples.StoredSample) -> Self:
+    def of(cls, stored: samples.StoredSample, unlike: bool | None = None) -> Self:
         return cls(
             sample_id=stored.sample_id,
             person_id=stored.person_id,
             recorded_at=utc(stored.recorded_at_s),
             sensor=stored.sensor,
             frames=stored.frames,
+            learnt=stored.learnt,
+            unlike=unlike,
         )

@@ -14,6 +14,7 @@ from depthid.history.corrections import correct, correct_visit
 from depthid.history.whereabouts import describe_people
 from depthid.people import editing, export
 from depthid.people.erasure import erasing
+from depthid.people.gallery import unlike_samples
 from depthid.people.pictures import sample_picture
 from depthid.store import samples
 from depthid.store.people import list_people as stored_people
@@ -98,7 +99,8 @@ def export_person(person_id: str, hub: TheHub, actor: Actor) -> Response:
 def list_samples(person_id: str, hub: TheHub) -> Samples:
     with hub.database.read() as connection:
         require_person(connection, person_id)
-        return Samples(samples=[schemas.Sample.of(each) for each in samples.list_samples(connection, person_id)])
+        stored, unlike = samples.list_samples(connection, person_id), unlike_samples(connection, hub.bundle, person_id)
+        return Samples(samples=[schemas.Sample.of(each, each.sample_id in unlike) for each in stored])
 
 
 @private.get("/samples/{sample_id}/picture", **file_of("image/png"))

@@ -54,7 +54,7 @@ class Hub:
         self._bus = bus
         self._outlets: list[Outlet] = []
         self._loops: dict[str, Loop] = {}
-        self.fading = frozenset[str]()
+        self.fading: dict[str, float | None] = {}
         with database.read() as connection:
             first_id = first_free_id(connection)
         self.live = live = Live(Timing(**dict(settings.presence)), first_id, lambda: self.wake("recorder"))
@@ -129,7 +129,7 @@ class Hub:
         self.wake("control")
 
     def notice_samples(self, person_id: str) -> None:
-        self.fading -= {person_id}
+        self.fading = {other: named_s for other, named_s in self.fading.items() if other != person_id}
         self.notice()
 
     def _resume(self) -> None:
