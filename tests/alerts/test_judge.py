@@ -210,6 +210,9 @@ def test_a_fall_outlasts_the_sensors_failing_but_not_its_being_paused(status, co
     site = Watched(When.ON_FLOOR, for_s=10)
     site.play(3, hall=[down(1, "ada")])
     site.play(30, status, hall=[])
+    site.restart()
+    site.play(1)
+    site.play(5, status, hall=[])
     assert len(site.alerts) == count
 
 

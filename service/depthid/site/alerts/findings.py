@@ -51,9 +51,10 @@ def find(rule: Rule, moment: Moment, household: Household) -> Iterator[Finding]:
         case When.ON_FLOOR:
             # A sensor that fails does not help anyone up. One that is paused was paused by someone who is there.
             for each in there:
-                if each.on_floor_since_s is not None and moment.statuses.get(each.sensor) is not Status.PAUSED:
-                    key, concern = subject_key(each.subject), each.concern(rule)
-                    yield Finding(key, concern, each.on_floor_since_s, floor_xy_m=each.floor_xy_m)
+                status = moment.statuses.get(each.sensor)
+                if each.on_floor_since_s is not None and status is not Status.PAUSED:
+                    about = (subject_key(each.subject), each.concern(rule), each.on_floor_since_s)
+                    yield Finding(*about, is_current=status is not Status.STARTING, floor_xy_m=each.floor_xy_m)
         case When.CROWD:
             if _heads(there) > rule.more_than:
                 count = _heads([each for each in there if not each.is_stale])
