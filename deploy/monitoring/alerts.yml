@@ -66,6 +66,13 @@ groups:
         annotations:
           summary: The database cannot be written, so history is being lost; the disk may be full
 
+      - alert: DepthidAlertsUndelivered
+        expr: depthid_alerts_undelivered > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Alerts are not reaching someone; `depthid alerts` says why
+
       - alert: DepthidBackupOld
         expr: depthid_backup_age_seconds > 2 * (depthid_backup_interval_seconds > 0)
         for: 30m

@@ -16,11 +16,14 @@ from depthid.api.access import Access
 from depthid.api.errors import explain_errors
 from depthid.api.routes import (
     administration,
+    alerts,
     enrolment,
     history,
     people,
     places,
     plan,
+    profiles,
+    rules,
     session,
     status,
     streams,
@@ -62,7 +65,20 @@ def create_app(hub: Hub, *, simulated: bool = False) -> FastAPI:
     app.state.hub, app.state.access, app.state.simulated = hub, Access(settings, hub.database), simulated
     app.state.sockets, app.state.streams = Sockets(settings.api, app.state.access), clients
     app.state.slow_jobs = slow_jobs
-    for module in (status, streams, people, enrolment, places, plan, visits, history, administration, session):
+    about_people = (people, profiles, enrolment)
+    for module in (
+        status,
+        streams,
+        *about_people,
+        places,
+        plan,
+        visits,
+        history,
+        rules,
+        alerts,
+        administration,
+        session,
+    ):
         for router in module.ROUTERS:
             app.include_router(router)
     app.router.default = dashboard_or(app.router.not_found)

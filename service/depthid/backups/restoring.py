@@ -11,6 +11,7 @@ from pathlib import Path
 from depthid.domain.errors import InputError
 from depthid.domain.events import Event, EventType
 from depthid.store import audit
+from depthid.store.alerting import settle_restored
 from depthid.store.database import APPLICATION_ID, DATABASE_FILE, Database
 from depthid.store.errors import StorageError
 from depthid.store.events import append_events, last_event_time_s
@@ -18,7 +19,7 @@ from depthid.store.people import Person, list_people
 from depthid.store.scratch import scratch_folder
 
 # Every other table is replaced. A restore must not undo a refusal, nor what the running service has in hand.
-_KEPT = {"tokens", "sessions", "audit", "erasures", "marks", "gallery_revision", "standing", "corrections"}
+_KEPT = {"tokens", "sessions", "audit", "erasures", "marks", "gallery_revision", "standing", "corrections", "arming"}
 _AUDIT = "time_s, actor, action, person_id, detail"
 
 
@@ -132,3 +133,4 @@ def _replace_contents(connection: sqlite3.Connection) -> None:
     connection.execute("DELETE FROM main.erasures WHERE person_id IN (SELECT person_id FROM main.people)")
     gap = Event(EventType.GAP, time.time(), since_s=last_event_time_s(connection), reason="restore")
     append_events(connection, [gap])
+    settle_restored(connection, time.time())

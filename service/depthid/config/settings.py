@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import platformdirs
 from pydantic import Field, SecretStr, StringConstraints
 
+from depthid.config.alerts import AlertSettings
 from depthid.config.api import ApiSettings, BackupSettings, HistorySettings, MqttSettings, PresenceSettings
 from depthid.config.section import Section
 from depthid.config.sensors import SensorSettings
@@ -56,6 +57,7 @@ class Settings(Section):
     api: ApiSettings = ApiSettings()
     presence: PresenceSettings = PresenceSettings()
     history: HistorySettings = HistorySettings()
+    alerts: AlertSettings = AlertSettings()
     backups: BackupSettings = BackupSettings()
     mqtt: MqttSettings = MqttSettings()
     metrics: MetricsSettings = MetricsSettings()

@@ -8,6 +8,7 @@ from depthid import schemas
 from depthid.config.api import MqttSettings
 from depthid.history.whereabouts import Whereabouts
 from depthid.mqtt import open_broker
+from depthid.mqtt.alerts import MqttAlerts
 from depthid.mqtt.discovery import ACTIVITY_TYPES, Entities, announcements
 from depthid.mqtt.pausing import PauseSwitches
 from depthid.mqtt.sightings import Sightings
@@ -25,6 +26,7 @@ Part = Callable[[Entities], Mapping[str, str]]
 def attach_mqtt(hub: Hub) -> "MqttFeed":
     feed = MqttFeed(hub.settings.mqtt, hub.live)
     feed.parts.append(Sightings(hub, feed.topics).retained)
+    feed.parts.append(MqttAlerts(hub, feed.broker).retained)
     if hub.settings.mqtt.commands:
         switches = PauseSwitches(hub, feed.topics)
         feed.parts.append(switches.retained)

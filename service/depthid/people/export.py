@@ -9,8 +9,10 @@ import msgspec
 import numpy as np
 
 from depthid import schemas
+from depthid.alerts.export import alert_files
 from depthid.domain.observation import Patch
 from depthid.history.export import history_csv, visits_csv
+from depthid.people.profiles import describe_profiles
 from depthid.store import audit, history, samples
 from depthid.store.database import Database
 from depthid.store.people import require_person
@@ -27,16 +29,20 @@ def export_person(database: Database, actor: str, person_id: str, target: IO[byt
     with database.read() as connection:
         stored = samples.list_samples(connection, person_id)
         entries = audit.read_audit(connection, person_id=person_id)
+        profile, of_alerts = describe_profiles(connection)[person_id], alert_files(connection, person_id)
     about = {
         "format": EXPORT_FORMAT,
         "person_id": person_id,
         "name": person.name,
         "created_at": schemas.utc(person.created_at_s),
+        "profile": profile.model_dump(include={"group", "note", "consent_date"}),
         "samples": [schemas.Sample.of(sample).model_dump() for sample in stored],
         "audit": [schemas.AuditEntry.of(entry).model_dump() for entry in entries],
     }
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("person.json", _json(about))
+        for path, content in of_alerts.items():
+            archive.writestr(path, _json(content))
         with archive.open("history.csv", "w") as file:
             file.writelines(history_csv(database, history.Search(person_id=person_id)))
         with archive.open("visits.csv", "w") as file:

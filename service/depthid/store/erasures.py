@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from depthid.domain.events import EventType
+from depthid.store import alerts
 from depthid.store.database import Database, StorageError
 from depthid.store.people import delete_person
 
@@ -24,6 +25,7 @@ def _delete_nameless_history(connection: Connection, person_id: str) -> None:
         " UNION SELECT track, sensor FROM visits JOIN visit_tracks USING (visit_id) WHERE person_id = ?1"
     )
     values = (person_id, EventType.PERSON_IDENTIFIED, EventType.TRACK_ENDED)
+    alerts.erase_tracks(connection, connection.execute(tracks, values).fetchall())
     visits = f"SELECT visit_id FROM ({tracks}) CROSS JOIN visit_tracks USING (track, sensor)"
     events = f"SELECT event_id FROM ({tracks}) CROSS JOIN events INDEXED BY events_by_track USING (track, sensor)"
     connection.execute(f"DELETE FROM visits WHERE +person_id IS NULL AND visit_id IN ({visits})", values)

@@ -26,6 +26,7 @@ from depthid.store.events import last_track, read_standing
 from depthid.store.history import StoredEvent
 from depthid.store.sensors import read_sensors
 from depthid.store.visits import first_free_id
+from depthid.workers.hub.alerting import Alerting
 from depthid.workers.hub.follower import Follower
 from depthid.workers.hub.live import Live
 from depthid.workers.hub.loop import Loop
@@ -88,6 +89,10 @@ class Hub:
         self.add_job("eraser", eraser.step, 1)
         self.add_job("expiry", lambda: expire(database, settings.history), 60)
         self.add_job("scores", self._watch_scores, 3600)
+        self.alerting = Alerting(settings, database, live, self.recorder, self.registry, self.wake)
+        self.attach(self.alerting)
+        for job in self.alerting.jobs():
+            self.add_job(*job)
 
     def attach(self, outlet: Outlet, publish_state: Callable[[], None] | None = None) -> None:
         """Call this before `start`. `publish_state` runs once a second, and as soon as the site has changed."""
