@@ -113,3 +113,13 @@ def test_a_stranger_in_the_lounge_still_shows_while_the_bedroom_is_paused(home):
     occupancy = home.site.occupancy()
     assert (occupancy.count, occupancy.unknown, occupancy.unknown_in_sight) == (None, 2, 1)
     assert (home.site.room_occupancy("lounge").count, home.site.room_occupancy("bedroom").count) == (1, None)
+
+
+def test_a_stranger_counts_between_two_sensors_but_not_after_walking_off_the_plan(home):
+    home.play(3, hall=[Walking(someone(1, "unknown", (5, 3)), (8, 3))], bedroom=[])
+    home.play(1.5, hall=[], bedroom=[])
+    assert home.site.occupancy().count == 1
+    home.play(3, hall=[], bedroom=[Walking(someone(1, "unknown", (9.5, 3)), (12.5, 3))])
+    home.play(3, hall=[], bedroom=[Walking(someone(1, "unknown", (12.5, 3)), (15.5, 3))])
+    home.play(STEP_S, hall=[], bedroom=[])
+    assert (home.site.occupancy().count, home.told("person")) == (0, ["person.unknown"])

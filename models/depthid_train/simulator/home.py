@@ -37,6 +37,12 @@ FLOORS = {
 }
 WEST_M, EAST_M, NORTH_M, CEILING_M = -6.0, 8.0, 5.0, 2.7
 DOOR_Y_M, DOOR_WIDTH_M = 3.1, 1.2  # of the front door, and of the doorway at x = 0
+_BESIDE_DOOR_M = ((0.0, DOOR_Y_M - DOOR_WIDTH_M / 2), (DOOR_Y_M + DOOR_WIDTH_M / 2, NORTH_M))
+WALLS = (
+    *(((WEST_M, y_m), (EAST_M, y_m)) for y_m in (0.0, NORTH_M)),
+    *(((x_m, from_m), (x_m, to_m)) for x_m in (WEST_M, 0.0) for from_m, to_m in _BESIDE_DOOR_M),
+    ((EAST_M, 0.0), (EAST_M, NORTH_M)),
+)
 SEATS = ((1.7, 4.3, 15.0), (3.9, 4.35, -20.0), (4.6, 1.0, 130.0))  # x, y and heading
 _STANDING_M = (  # x, y and heading
     (furniture.coat_stand, -5.2, 4.5, 0),
@@ -95,13 +101,7 @@ def _may_show(sensor: str, place: Placement) -> bool:
 
 def _things(seed: int) -> list[Thing]:
     rng = np.random.default_rng(seed)
-    below_m, above_m = DOOR_Y_M - DOOR_WIDTH_M / 2, DOOR_Y_M + DOOR_WIDTH_M / 2
-    lines = [((WEST_M - 1.2, y_m), (EAST_M, y_m)) for y_m in (0.0, NORTH_M)]
-    lines += [((x_m, 0.0), (x_m, NORTH_M)) for x_m in (WEST_M - 3, EAST_M)]
-    lines += [
-        ((x_m, from_m), (x_m, to_m)) for x_m in (WEST_M, 0) for from_m, to_m in ((0, below_m), (above_m, NORTH_M))
-    ]
-    things = [Thing(_wall(*line)) for line in lines]
+    things = [Thing(_wall(*line)) for line in WALLS]
     for make, x_m, y_m, heading_deg in (*_STANDING_M, *((furniture.chair, *seat) for seat in SEATS)):
         things.append(Thing(make(rng), draw_dullness(rng)).placed(np.array((x_m, y_m)), heading_deg))
     return things

@@ -41,3 +41,7 @@ def align(
     typer.echo(
         f"Error    {found.error_m:7.2f} m between the two views of a person, over {found.seconds:.0f} s of walking"
     )
+    typer.echo(
+        f"To place it: depthid sensors place B --beside A --at={placement.x_m:.2f},{placement.y_m:.2f}"
+        f" --heading={placement.heading_deg:.1f}"
+    )

@@ -1,18 +1,22 @@
 """How many people are somewhere."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from depthid.domain.messages import Points, SensorHealth
-from depthid.domain.plan import Placement
+from depthid.domain.plan import Placement, Plan
 from depthid.domain.zone import Zone
 from depthid.site.following import FollowedSubject
-from depthid.site.succession import TOGETHER_S
+from depthid.site.sensor import WatchedSensor
+from depthid.site.succession import could_reach
+from depthid.site.track import velocity_m_s
+from depthid.site.zones import metres_inside
 
+PASSAGE_S = 3.0  # for so long, someone without a name still counts between two sensors
 REACH_M = 8.0  # no sensor finds people further away
 HALF_VIEW_DEG = 50.0  # on the floor, for a wide lens that is tilted down
 STEEP_DEG = 55.0  # of tilt, beyond which a sensor sees the floor all around it
@@ -29,24 +33,41 @@ class Occupancy:
 
 
 def count_people(
-    subjects: Sequence[FollowedSubject], is_stale: bool, visiting: Mapping[str, float] | None = None
+    subjects: Sequence[FollowedSubject], plan: Plan, is_stale: bool, visiting: Collection[str] = ()
 ) -> Occupancy:
-    """`visiting` has the latest sighting of each person who has not left, though they may be out of sight."""
-    seen_s = {each.person_id: each.seen_s for each in subjects if each.person_id} | dict(visiting or {})
+    """`visiting` are people who have not left yet, though they may be out of sight."""
+    person_ids = {each.person_id for each in subjects if each.person_id}.union(visiting)
     strangers = [each for each in subjects if each.is_stranger]
     pending = [each for each in subjects if not each.person_id and not each.is_stranger]
     in_sight = {each.person_id for each in subjects if each.in_sight}
-    lost_at_s = [time_s for person_id, time_s in seen_s.items() if person_id not in in_sight]
-    lost_at_s += [each.seen_s for each in strangers + pending if not each.in_sight]
+    latest = {each.person_id or each: each for each in sorted(subjects, key=lambda each: each.seen_s)}
+    lost = [
+        each for each in latest.values() if not each.in_sight and (not each.person_id or each.person_id not in in_sight)
+    ]
     # Someone who steps back into view is pending for a moment, and must not count twice.
     doubles = 0
-    lost_at_s.sort()
-    for began_s in sorted(each.began_s for each in pending if each.in_sight):
-        doubles += doubles < len(lost_at_s) and lost_at_s[doubles] <= began_s + TOGETHER_S
+    for newcomer in (each for each in pending if each.in_sight):
+        if earlier := next((each for each in lost if could_reach(each, newcomer, plan)), None):
+            lost.remove(earlier)
+            doubles += 1
     unknown = len({each.visitor or each for each in strangers})
-    count = None if is_stale else len(seen_s) + unknown + len(pending) - doubles
+    count = None if is_stale else len(person_ids) + unknown + len(pending) - doubles
     unknown_in_sight = len({each.visitor or each for each in strangers if not each.is_stale})
-    return Occupancy(tuple(sorted(seen_s)), unknown, len(pending), count, unknown_in_sight)
+    return Occupancy(tuple(sorted(person_ids)), unknown, len(pending), count, unknown_in_sight)
+
+
+def is_passing(subject: FollowedSubject, plan: Plan, sensors: Mapping[str, WatchedSensor], now_s: float) -> bool:
+    """Whether it has only just walked out of one sensor's view, and towards another's."""
+    lead, others = subject.lead, [name for name in sensors if name != subject.lead.sensor]
+    others = [name for name in others if plan.relates(name, lead.sensor)]
+    if now_s - subject.seen_s > PASSAGE_S or not others or not lead.xy_m:
+        return False
+    ahead_m = np.add(lead.xy_m, np.multiply(velocity_m_s(lead.last_steps()), PASSAGE_S)).tolist()
+    on_plan_m = plan.placements[lead.sensor].to_plan(ahead_m)
+    return any(
+        metres_inside(floor_in_view(sensors[name].health), plan.placements[name].inverse().to_plan(on_plan_m)) > 0
+        for name in others
+    )
 
 
 def floor_in_view(health: SensorHealth) -> Points:

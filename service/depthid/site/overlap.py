@@ -8,7 +8,7 @@ from depthid.recognition.decision import decide
 from depthid.site.crowd import Crowd
 from depthid.site.following import FollowedSubject
 from depthid.site.likeness import fit, likeness
-from depthid.site.track import SensorTrack
+from depthid.site.track import SensorTrack, body_axis
 
 JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
 SAME_SPOT_M = 0.35  # too close for two bodies, however unlike the two views look
@@ -30,7 +30,10 @@ def distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
     for time_s in {since_s, (since_s + until_s) / 2, until_s}:
         a, b = one.xy_at(time_s), other.xy_at(time_s)
         if one.sensor != other.sensor:
-            a, b = plan.placements[one.sensor].to_plan(a), plan.placements[other.sensor].to_plan(b)
+            a, b = (
+                plan.placements[one.sensor].to_plan(body_axis(a)),
+                plan.placements[other.sensor].to_plan(body_axis(b)),
+            )
         distances_m.append(math.dist(a, b))
     return sum(distances_m) / len(distances_m)
 

@@ -16,7 +16,7 @@ from depthid.site.crowd import Crowd
 from depthid.site.intake import end_tracks, take_in
 from depthid.site.itinerary import Itinerary
 from depthid.site.naming import give_names, pin
-from depthid.site.occupancy import Occupancy, count_people, may_see
+from depthid.site.occupancy import Occupancy, count_people, is_passing, may_see
 from depthid.site.overlap import match_overlaps
 from depthid.site.sensor import WatchedSensor
 from depthid.site.subject import Subject
@@ -39,7 +39,7 @@ class Site:
         self._crowd = Crowd(timing, first_id)
         self._enrolled: frozenset[str] = frozenset()
         self._saved_statuses: dict[str, Status] = {}
-        self._last_event_s = -math.inf
+        self._now_s = self._last_event_s = -math.inf
 
     @property
     def plan(self) -> Plan:
@@ -113,17 +113,24 @@ class Site:
         return describe_subjects(self._crowd)
 
     def occupancy(self) -> Occupancy:
-        present = [subject for subject in self._crowd.subjects if subject.tracks]
-        visiting = {person_id: last.time_s for person_id, last in self.visiting().items()}
-        return count_people(present, self._is_blind(self.sensors), visiting)
+        visiting = self.visiting()
+        present = [
+            each
+            for each in self._crowd.subjects
+            if each.tracks
+            or (
+                each.person_id in visiting if each.person_id else is_passing(each, self.plan, self.sensors, self._now_s)
+            )
+        ]
+        return count_people(present, self.plan, self._is_blind(self.sensors), visiting)
 
     def room_occupancy(self, sensor: str) -> Occupancy:
         present = [subject for subject in self._crowd.subjects if subject.tracks and subject.lead.sensor == sensor]
-        return count_people(present, self._is_blind([sensor]))
+        return count_people(present, self.plan, self._is_blind([sensor]))
 
     def zone_occupancy(self, zone: Zone) -> Occupancy:
         present = [subject for subject in self._crowd.subjects if zone.zone_id in told_zone_ids(subject)]
-        return count_people(present, self._is_blind(self.watchers(zone)))
+        return count_people(present, self.plan, self._is_blind(self.watchers(zone)))
 
     def watchers(self, zone: Zone) -> list[str]:
         """The sensors that may see part of a zone."""
@@ -170,7 +177,7 @@ class Site:
     def _finish(
         self, events: list[Event], now_s: float, endings: Iterable[Event] = (), reason: str | None = None
     ) -> list[Event]:
-        crowd = self._crowd
+        crowd, self._now_s = self._crowd, max(self._now_s, now_s)
         for subject in crowd.subjects:
             subject.move(crowd.plan, now_s, self._timing.zone_dwell_s)
         events += announce(crowd.subjects, now_s, self._timing, reason)

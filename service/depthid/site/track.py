@@ -15,6 +15,8 @@ from depthid.domain.observation import Posture
 from depthid.domain.plan import Point
 
 PATH_S = 3.0
+HALF_BODY_M = 0.12
+OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
 STRIDE_S = 0.8  # over which a velocity is taken
 
 
@@ -108,6 +110,12 @@ def velocity_m_s(steps: Sequence[Footstep]) -> Point:
     if span_s < 0.2:
         return 0.0, 0.0
     return (steps[-1].x_m - steps[0].x_m) / span_s, (steps[-1].y_m - steps[0].y_m) / span_s
+
+
+def body_axis(seen_xy_m: Point) -> Point:
+    """A sensor places someone by the side that it sees, which is a little nearer to it than their middle."""
+    stretch = 1 + HALF_BODY_M / max(math.hypot(*seen_xy_m), OVERHEAD_M)
+    return seen_xy_m[0] * stretch, seen_xy_m[1] * stretch
 
 
 def range_m(track: SensorTrack) -> float:

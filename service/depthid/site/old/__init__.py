@@ -1,1 +1,0 @@
-"""What the hub runs until it has moved to `Site`."""
