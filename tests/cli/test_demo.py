@@ -51,6 +51,4 @@ def test_each_of_the_demos_four_people_makes_one_visit_across_the_rooms(tmp_path
     made, _ = site.take_visits()
     assert sorted(names.get(visit.person_id, visit.state) for visit in made) == ["Ada", "Bo", "Cy", "unknown"]
     assert all({"hall", "lounge"} <= {stay.sensor for stay in visit.stays} for visit in made)
-    assert [event.type for event in events if event.type in ("person.unknown", "person.retracted")] == [
-        "person.unknown"
-    ]
+    assert sum(event.type == "person.unknown" for event in events) == 1

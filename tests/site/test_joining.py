@@ -123,3 +123,11 @@ def test_a_stranger_counts_between_two_sensors_but_not_after_walking_off_the_pla
     home.play(3, hall=[], bedroom=[Walking(someone(1, "unknown", (12.5, 3)), (15.5, 3))])
     home.play(STEP_S, hall=[], bedroom=[])
     assert (home.site.occupancy().count, home.told("person")) == (0, ["person.unknown"])
+
+
+def test_the_track_that_slides_onto_someone_else_is_the_one_that_changes_name(home):
+    bo, ada = someone(1, "bo", (1, 3)), someone(2, "pending", MIDDLE)
+    home.play(2, hall=[someone(1, "ada", MIDDLE)], lounge=[bo, ada])
+    home.play(2, hall=[Walking(someone(1, "pending", MIDDLE), (1, 3))], lounge=[bo, ada])
+    home.play(1, hall=[someone(1, "pending", (1, 3))], lounge=[bo, ada])
+    assert home.names() == {("hall", 1): "bo", ("lounge", 1): "bo", ("lounge", 2): "ada"}

@@ -7,11 +7,13 @@ from depthid.domain.identity import Likelihoods, Reason, State, Verdict
 from depthid.domain.observation import Posture
 from depthid.domain.plan import Plan, Point
 from depthid.site.itinerary import Itinerary, Place
+from depthid.site.likeness import likeness
 from depthid.site.track import SensorTrack, range_m
 from depthid.site.zones import ZoneFollower
 
 NEARER_M = 0.5  # by which another sensor must be nearer before the subject is in its room
 OWN_EVIDENCE_S = 1.0  # until its present tracks have this much, an ended one still speaks for the subject
+SURELY_ALIKE = 3.0  # and after that only if they look the same, by these log odds
 UNJUDGED = Verdict(State.PENDING, reason=Reason.JUST_SEEN)
 
 
@@ -58,8 +60,12 @@ class FollowedSubject:
     @property
     def witnesses(self) -> list[SensorTrack]:
         """The tracks whose evidence counts."""
-        is_enough = sum(track.likelihoods.evidence_s for track in self.tracks) >= OWN_EVIDENCE_S
-        return self.tracks if is_enough or not self.fullest_ended else [*self.tracks, self.fullest_ended]
+        ended = self.fullest_ended
+        if ended is None:
+            return self.tracks
+        is_needed = sum(track.likelihoods.evidence_s for track in self.tracks) < OWN_EVIDENCE_S
+        is_heard = is_needed or all(likeness(ended, track) > SURELY_ALIKE for track in self.tracks)
+        return [*self.tracks, ended] if is_heard else self.tracks
 
     @property
     def likelihoods(self) -> list[Likelihoods]:

@@ -16,6 +16,7 @@ PART_M = 1.1
 CLEARLY_NEARER_M = 0.2
 WINDOW_S = 0.6  # over which a distance is averaged
 LAG_S = 1.5  # by which one sensor's latest frame may be behind another's
+STUMBLE_S = 3.0  # for so long after it was hidden or jumped, a track may be on another body
 UNLIKE = -4.0
 BETTER_FIT = 2.0
 
@@ -50,7 +51,7 @@ def match_overlaps(crowd: Crowd, sensor: str, now_s: float) -> None:
     for subject in list(crowd.subjects):
         for one, other in itertools.combinations(subject.in_sight, 2):
             if one in subject.tracks and other in subject.tracks and _are_two(one, other, distances_m):
-                crowd.part(subject, _intruder(subject, one, other), now_s)
+                crowd.part(subject, _intruder(subject, one, other, crowd), now_s)
         _give_up_on_outdated(subject, crowd)
     for (own, other), apart_m in sorted(distances_m.items(), key=lambda pair: pair[1]):
         if apart_m > JOIN_M:
@@ -80,8 +81,21 @@ def _are_two(one: SensorTrack, other: SensorTrack, distances_m: dict[tuple[Senso
     return len({decide([track.likelihoods]).person_id for track in pair} - {None}) > 1
 
 
-def _intruder(subject: FollowedSubject, older: SensorTrack, younger: SensorTrack) -> SensorTrack:
-    """The subject goes on with the track that fits its name or, failing that, with the one that it has had longer."""
+def _intruder(subject: FollowedSubject, older: SensorTrack, younger: SensorTrack, crowd: Crowd) -> SensorTrack:
+    """Which of two tracks that have drawn apart has left the subject, by the first sign that tells them apart."""
+    others = [track for each in crowd.subjects if each is not subject for track in each.in_sight]
+
+    def is_on_someone_else(track: SensorTrack) -> bool:
+        elsewhere = (other for other in others if other.sensor != track.sensor)
+        return any(latest_distance_m(track, other, crowd.plan) <= JOIN_M for other in elsewhere)
+
+    def has_stumbled(track: SensorTrack) -> bool:
+        return track.seen_s - track.steady_since_s < STUMBLE_S
+
+    if older.sensor != younger.sensor:
+        for sign in (is_on_someone_else, has_stumbled):
+            if sign(older) != sign(younger):
+                return older if sign(older) else younger
     name = None if subject.is_pinned else subject.person_id
     return older if name and fit(younger.likelihoods, name) > fit(older.likelihoods, name) + BETTER_FIT else younger
 

@@ -15,6 +15,7 @@ from depthid.domain.observation import Posture
 from depthid.domain.plan import Point
 
 PATH_S = 3.0
+JUMP_M = 0.5  # between two sightings
 HALF_BODY_M = 0.12
 OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
 STRIDE_S = 0.8  # over which a velocity is taken
@@ -36,6 +37,7 @@ class SensorTrack:
     is_hidden: bool = False
     is_stale: bool = False  # its sensor cannot see
     breaks: int = 0
+    steady_since_s: float = -math.inf  # when it last came out of hiding, or jumped
     told_person_id: str | None = None
     told_score: float | None = None  # the latest under that name
     is_told_unknown: bool = False
@@ -69,9 +71,12 @@ class SensorTrack:
         return np.frombuffer(self.likelihoods.appearance, np.float16).astype(np.float32)
 
     def observe(self, identity: Identity, seen_s: float) -> None:
+        was_hidden = self.identity is not None and self.identity.hidden
         self.identity, self.is_hidden, self.breaks = identity, identity.hidden, identity.likelihoods.breaks
         if identity.hidden and self.path:
             return
+        if self.xy_m and (was_hidden or math.dist(self.xy_m, identity.position_xy_m) > JUMP_M):
+            self.steady_since_s = seen_s
         self.seen_s = max(self.seen_s, seen_s)
         step = Footstep(self.seen_s, *identity.position_xy_m)
         self.path.append(step)
