@@ -1,4 +1,4 @@
-"""Puts a double of a Kinect driver on the import path of this process and of those that it starts."""
+"""Puts a double of a driver on the import path of this process and of those that it starts."""
 
 import json
 import os

@@ -3,14 +3,17 @@ import os
 
 import pytest
 
-from depthid.sources.live.diagnosis import check_driver, check_usb
-from depthid.sources.options import KinectOptions
+from depthid.sources.live.diagnosis import check_driver
+from depthid.sources.live.usb import check_usb
+from depthid.sources.options import SensorOptions
 from tests.sources.samples import depthid
 from tests.support.servers import Redis
 from tests.support.stand_in import make_stand_in
 
 
-def plug_in(root, bus=2, port=1, controller="0000:00:14.0", maker="0x8086", product="02c4", speed=5000, node=True):
+def plug_in(
+    root, bus=2, port=1, controller="0000:00:14.0", maker="0x8086", product="02c4", speed=5000, node=True, **more
+):
     """Lay out one device as Linux's sysfs and /dev do."""
     device = root / f"sys/devices/pci0000:00/{controller}/usb{bus}/{bus}-{port}/{bus}-{port}.1"
     device.mkdir(parents=True)
@@ -21,6 +24,7 @@ def plug_in(root, bus=2, port=1, controller="0000:00:14.0", maker="0x8086", prod
         "speed": speed,
         "busnum": bus,
         "devnum": port,
+        **more,
     }.items():
         (device / name).write_text(f"{value}\n")
     (root / "sys/bus/usb/devices").mkdir(parents=True, exist_ok=True)
@@ -64,6 +68,23 @@ def test_usb(tmp_path, devices, usbfs_mb, words):
     assert_one_problem(check_usb(tmp_path), words)
 
 
+@pytest.mark.parametrize(
+    ("kind", "device", "words"),
+    [
+        ("realsense", {}, "no RealSense is plugged in"),
+        ("orbbec", {"idVendor": "2bc5"}, None),
+        ("orbbec", {"idVendor": "2bc5", "speed": 480}, "fewer sizes"),
+    ],
+)
+def test_other_sensors_usb(tmp_path, kind, device, words):
+    plug_in(tmp_path, **device)
+    assert_one_problem(check_usb(tmp_path, kind), words)
+
+
+def test_a_range_that_libfreenect2_cannot_give(freenect):
+    assert_one_problem(check_driver(SensorOptions(max_range_m=6)), "no depth beyond 4.5 m")
+
+
 def test_permissions(tmp_path, monkeypatch):
     plug_in(tmp_path)
     monkeypatch.setattr(os, "access", lambda *_: False)  # root may open anything
@@ -82,13 +103,13 @@ def test_permissions(tmp_path, monkeypatch):
 )
 def test_driver(freenect, state, serial, words):
     freenect.set(**state)
-    assert_one_problem(check_driver(KinectOptions(serial)), words)
+    assert_one_problem(check_driver(SensorOptions(serial=serial)), words)
     assert freenect.calls == []  # it opens no sensor, so it cannot disturb a running service
 
 
 def test_the_windows_runtime_is_missed(sdk):
     sdk.set(fault="no library")
-    assert_one_problem(check_driver(KinectOptions(driver="sdk")), "install the Kinect for Windows SDK")
+    assert_one_problem(check_driver(SensorOptions(driver="sdk")), "install the Kinect for Windows SDK")
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """However the same frames were saved, they read the same."""
 
 import json
+import shutil
 import tracemalloc
 
+import cv2
 import h5py
 import numpy as np
 import pytest
@@ -35,6 +37,13 @@ def save_each(folder, suffix, save):
         save(folder / f"{number}{suffix}", frame)
 
 
+def save_zip(path, name):
+    folder = path.with_suffix("")
+    save_frames(folder / "__MACOSX", room() + 1)
+    SAVERS[name](folder / name)
+    shutil.make_archive(folder, "zip", folder)
+
+
 SAVERS = {
     "png": lambda path: save_frames(path, room()),
     "upper-case pgm": lambda path: save_frames(path, room(), "Frame {}.PGM"),
@@ -53,6 +62,16 @@ SAVERS = {
     "a.mat": lambda path: savemat(path, {"d": FRAMES_LAST, "fps": 30, "note": "x"}, do_compression=True),
     "v73.mat": lambda path: save_mat73(path, FRAMES_LAST),
     "walk_32x24.raw": lambda path: room().tofile(path),
+    "float_32x24.raw": lambda path: np.where(room() > 0, room() + 0.3, np.nan).astype("<f4").tofile(path),
+    "double_32x24.raw": lambda path: room().astype("<f8").tofile(path),
+    "int_32x24.raw": lambda path: room().astype("<i4").tofile(path),
+    "raw per frame": lambda path: save_each(path, "_32x24.raw", lambda file, frame: frame.astype("<f4").tofile(file)),
+    "tiff": lambda path: save_frames(path, room(), "{}.tiff"),
+    "float tiff": lambda path: save_frames(path, room().astype(np.float32), "{}.TIF"),
+    "pages.tif": lambda path: cv2.imwritemulti(path, room()),
+    "a.zip": lambda path: save_zip(path, "depth subfolder"),
+    "of mats.zip": lambda path: save_zip(path, "mat per frame"),
+    "of one file.zip": lambda path: save_zip(path, "a.H5"),
 }
 
 
@@ -93,6 +112,30 @@ def test_pgm_dialects(tmp_path, content):
 def test_float_metres(tmp_path, nothing):
     np.save(tmp_path / "a.npy", np.where(room() > 0, room() / 1000, nothing).astype(np.float32))
     assert np.array_equal(read_depth(tmp_path / "a.npy", depth_scale=1000), room())
+
+
+def test_headerless_metres_with_their_size_given(tmp_path):
+    (room() / 1000).astype("<f4").tofile(tmp_path / "a.raw")
+    assert np.array_equal(read_depth(tmp_path / "a.raw", depth_scale=1000, size_wh_px=(32, 24)), room())
+
+
+def test_a_folder_from_rs_convert(tmp_path):
+    for number, frame in enumerate(room()):
+        stamp = f"{1640000000000.25 + 100 * number:.14f}"
+        frame.tofile(tmp_path / f"run_Depth_{stamp}.raw")
+        (tmp_path / f"run_Depth_metadata_{stamp}.txt").write_text("Stream: Depth")
+        save_frames(tmp_path, np.ones((1, 24, 32, 3), np.uint8), f"run_Depth_{stamp}.png")
+        np.ones((24, 32, 3), np.uint8).tofile(tmp_path / f"run_Color_{stamp}.raw")
+    assert "--size" in depthid("inspect", tmp_path).err
+    frames = read(tmp_path, size_wh_px=(32, 24))
+    assert np.array_equal([frame.depth_mm for frame in frames], room())
+    assert [frame.captured_at_s for frame in frames] == pytest.approx([0, 0.1, 0.2])
+
+
+def test_a_camera_that_is_only_assumed_is_mentioned(tmp_path):
+    save_frames(tmp_path, room(1, (240, 320)))
+    assert "assumed to be a Kinect V1's, with --intrinsics 285.6," in depthid("inspect", tmp_path).err
+    assert depthid("inspect", tmp_path, "--intrinsics", "190,190,160,120").err == ""
 
 
 def test_65535_is_no_reading(tmp_path):

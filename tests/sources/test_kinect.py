@@ -11,10 +11,12 @@ import structlog.testing
 
 from depthid.domain.errors import InputError
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.live import child
+from depthid.sources.live import child, drivers
+from depthid.sources.live.drivers.interface import Opening
+from depthid.sources.live.fallback import TRIAL_FRAMES, Fallback
 from depthid.sources.live.timeline import BREAK_S
-from depthid.sources.live.watchdog import Kinect, Patience
-from depthid.sources.options import KinectOptions
+from depthid.sources.live.watchdog import Patience, WatchedSensor
+from depthid.sources.options import SensorOptions
 from tests.sources.kinect_double import SERIAL
 from tests.support.waiting import wait_for
 
@@ -26,7 +28,7 @@ def open_kinect(monkeypatch):
     monkeypatch.setattr(child, "_STOP_S", 0.7)
     with contextlib.ExitStack() as stack:
         yield lambda patience=BRISK, backlog=100, **options: stack.enter_context(
-            contextlib.closing(Kinect(KinectOptions(**options), backlog=backlog, patience=patience))
+            contextlib.closing(WatchedSensor(SensorOptions(**options), backlog=backlog, patience=patience))
         )
 
 
@@ -142,13 +144,31 @@ def test_cuda_then_opencl_then_cpu_with_a_warning(freenect, open_kinect):
     freenect.set(built=["cuda", "opencl"], working=["cpu"])
     with structlog.testing.capture_logs() as logs:
         assert open_kinect().read(60)
-    assert [call.split()[-1] for call in freenect.calls if "open" in call][:3] == ["cuda", "opencl", "cpu"]
+    assert [call.split()[-1] for call in freenect.calls if "open" in call] == ["cuda", "opencl", "cpu"] * 2
     assert any("too slow" in line["event"] and line["log_level"] == "warning" for line in logs)
+
+
+def test_a_failed_open_does_not_leave_the_sensor_on_the_cpu(freenect, open_kinect):
+    freenect.set(fault="busy once")
+    assert open_kinect().read(60)
+    assert [call.split()[-1] for call in freenect.calls if "open" in call] == ["opencl", "cpu", "opencl"]
+
+
+def test_a_gpu_that_gives_only_blank_frames_is_passed_over(freenect, open_kinect):
+    freenect.set(built=["cuda", "opencl"], working=["cuda", "opencl"], blank=["cuda"])
+    assert open_kinect().read(60)
+    assert [call.split()[-1] for call in freenect.calls if "open" in call] == ["cuda", "opencl"]
+
+
+def test_the_gpu_is_tried_again_ever_more_rarely():
+    fallback, on_cpu = Fallback(SensorOptions()), Opening(SERIAL, "cpu", is_last_resort=True)
+    assert [fallback.how_long_s(on_cpu) for _ in range(8)] == [0, 300, 1200, 4800, 19200, 76800, 86400, 86400]
+    assert fallback.how_long_s(Opening(SERIAL, "cpu")) == float("inf")
 
 
 def test_a_gpu_that_has_worked_is_not_abandoned_for_a_bad_cable(freenect, open_kinect):
     kinect = open_kinect()
-    kinect.read(60)
+    assert all(kinect.read(60) for _ in range(TRIAL_FRAMES))
     freenect.set(fault="busy", working=[])
     os.kill(freenect.pid, signal.SIGKILL)
     wait_for(lambda: kinect.restarts >= 3)
@@ -156,11 +176,11 @@ def test_a_gpu_that_has_worked_is_not_abandoned_for_a_bad_cable(freenect, open_k
 
 
 def test_a_missing_driver_is_an_error_at_once(monkeypatch):
-    monkeypatch.setattr(child, "find_spec", lambda package: None)
+    monkeypatch.setattr(drivers, "find_spec", lambda package: None)
     with pytest.raises(InputError, match="make kinect"):
-        Kinect(KinectOptions())
+        WatchedSensor(SensorOptions())
 
 
 def test_the_sdk_refuses_a_serial_that_it_could_not_honour(sdk):
     with pytest.raises(InputError, match="serial"):
-        Kinect(KinectOptions(serial="1", driver="sdk"))
+        WatchedSensor(SensorOptions(serial="1", driver="sdk"))

@@ -11,6 +11,7 @@ from depthid.sources.live import playback
 from depthid.sources.live.playback import Playback
 from depthid.sources.live.source import SourceEnded, open_source
 from depthid.sources.live.timeline import BREAK_S, Timeline
+from depthid.sources.options import SensorOptions
 from depthid.sources.recordings.recording import RecordingOptions
 from tests.sources.samples import CAMERA, room, save_frames
 
@@ -86,7 +87,7 @@ def test_an_unreadable_frame_counts_as_dropped():
 
 
 def test_a_looping_recording_that_vanishes_is_a_fault_until_it_is_back(tmp_path):
-    source = open_source(save_frames(tmp_path, room(1)), RecordingOptions(CAMERA), loop=True)
+    source = open_source(SensorOptions(str(save_frames(tmp_path, room(1))), frames=RecordingOptions(CAMERA)), loop=True)
     (tmp_path / "1.png").unlink()
     assert source.read(5) is None
     assert "1.png" in source.fault

@@ -81,3 +81,12 @@ def test_a_full_disk_keeps_what_was_written(tmp_path):
     kept = sum(isinstance(frame, Frame) for frame in open_recording(out))
     assert result.returncode == 2
     assert f"the first {kept} frames are kept" in result.stderr
+
+
+def test_a_configured_sensors_own_source_and_settings_are_what_is_recorded(tmp_path):
+    save_frames(tmp_path / "in", room() * 5)
+    settings = 'source = "in"\ndepth_scale = 0.2\nintrinsics = [30, 30, 15, 12]\nrotate_deg = 180'
+    (tmp_path / "c.toml").write_text(f'[sensors.lab]\nserial = "2"\n[sensors.hall]\n{settings}')
+    assert depthid("record", tmp_path / "a.depthid", "--sensor", "hall", "--config", tmp_path / "c.toml").status == 0
+    assert np.array_equal([frame.depth_mm for frame in open_recording(tmp_path / "a.depthid")], room()[:, ::-1, ::-1])
+    assert "which of lab, hall" in depthid("record", tmp_path / "b.depthid", "--config", tmp_path / "c.toml").err

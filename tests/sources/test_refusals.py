@@ -73,6 +73,9 @@ BAD = {
     "short.h5": (truncated("a.H5"), "truncated"),
     "short.mat": (truncated("a.mat"), "truncated"),
     "short_32x24.raw": (truncated("walk_32x24.raw"), "truncated"),
+    "short.tif": (truncated("pages.tif"), "truncated"),
+    "short.zip": (truncated("a.zip"), "truncated"),
+    "colour.tif": (lambda path: save_one(path, np.ones((24, 32, 3), np.uint16)), "colour"),
     "nameless.raw": (lambda path: room().tofile(path), "size in its name"),
     "metres.npy": (lambda path: np.save(path, room() / 1000), "--depth-scale 1000"),
     "centimetres": (lambda path: save_frames(path, room() // 10), "--depth-scale 10 "),
@@ -111,6 +114,10 @@ def test_a_bad_recording_is_refused(tmp_path_factory, name):
         "--depth-scale 1000",
         "--fps nan",
         "--tilt 20",
+        "--rotate 45",
+        "--roll nan",
+        "--size 848",
+        "--size 0x480",
         "--sensor-height 240",
     ],
 )
@@ -127,7 +134,7 @@ def test_an_unknown_camera_can_be_inspected_but_not_measured_with(tmp_path):
         open_recording(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.mat", "png", "upper-case pgm"])
+@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.mat", "png", "upper-case pgm", "pages.tif", "a.zip"])
 @given(place=st.floats(0, 1), garbage=st.binary(min_size=1, max_size=4))
 def test_damage_anywhere_raises_nothing_but_an_input_error(tmp_path_factory, name, place, garbage):
     path = tmp_path_factory.mktemp("damaged") / name

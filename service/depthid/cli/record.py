@@ -14,7 +14,7 @@ import typer
 from depthid.cli.options import ConfigOption, with_recording_options
 from depthid.cli.progress import show_progress
 from depthid.domain.errors import InputError
-from depthid.sources.options import KinectOptions, RecordingOptions
+from depthid.sources.options import RecordingOptions, SensorOptions
 
 if TYPE_CHECKING:
     from depthid.domain.frame import Frame
@@ -28,10 +28,10 @@ def record(
     out: Annotated[Path, typer.Argument(metavar="OUT.depthid", help="A new file.")],
     options: RecordingOptions,
     source: Annotated[
-        str, typer.Option(metavar="kinect|RECORDING", help="The Kinect, or a recording to convert.")
-    ] = "kinect",
-    sensor: Annotated[str | None, typer.Option(metavar="NAME", help="A Kinect from the configuration.")] = None,
-    serial: Annotated[str | None, typer.Option(metavar="SERIAL", help="Which Kinect, if there are several.")] = None,
+        str | None, typer.Option(metavar="kinect|realsense|orbbec|FILE", help="A sensor, or a recording to convert.")
+    ] = None,
+    sensor: Annotated[str | None, typer.Option(metavar="NAME", help="A sensor from the configuration.")] = None,
+    serial: Annotated[str | None, typer.Option(metavar="SERIAL", help="Which sensor, if there are several.")] = None,
     seconds: Annotated[float | None, typer.Option(metavar="N", help="Stop after this long, not at Ctrl+C.")] = None,
     config: ConfigOption = None,
 ) -> None:
@@ -39,15 +39,13 @@ def record(
 
     The file holds the bodies of everyone in view, enrolled or not.
     """
-    from depthid.sources.live.source import KINECT
     from depthid.sources.recordings.native import RecordingWriter
 
     if seconds is not None and not seconds > 0:
         raise InputError(f"--seconds must be above 0, not {seconds:g}")
     stop = threading.Event()
-    frames = (
-        _from_kinect(_kinect_options(config, sensor, serial), stop) if source == KINECT else _from_file(source, options)
-    )
+    chosen = _choose(config, sensor, source, serial, options)
+    frames = _from_sensor(chosen, stop) if chosen.is_live else _from_file(chosen.source, chosen.frames)
     first_s = length_s = 0.0
     with _stop_on_signal(stop), RecordingWriter(out) as writer, contextlib.closing(frames):
         for frame in show_progress(frames, "Recording"):
@@ -72,45 +70,57 @@ def _stop_on_signal(stop: threading.Event) -> Generator[None]:
             signal.signal(number, handler)
 
 
-def _kinect_options(config: Path | None, name: str | None, serial: str | None) -> KinectOptions:
+def _choose(
+    config: Path | None, name: str | None, source: str | None, serial: str | None, options: RecordingOptions
+) -> SensorOptions:
+    """A configured sensor as the flags amend it, or else what the flags describe by themselves."""
     from depthid.cli.logs import configure_logs
+    from depthid.cli.sensors import choose_sensors, sensor_options
     from depthid.config import SensorSettings, load_settings
-    from depthid.sources.live.source import KINECT
+    from depthid.sources.options import KINECT
 
     settings = load_settings(config)
     configure_logs(settings.log)
     sensors = settings.sensors or {KINECT: SensorSettings()}
     if name is not None and name not in sensors:
         raise InputError(f"no sensor named {name!r} is configured; there are: {', '.join(sensors)}")
-    if name is None and len(sensors) == 1:
-        (name,) = sensors
-    sensor = sensors[name] if name else SensorSettings()
-    return KinectOptions(serial or sensor.serial, sensor.driver, sensor.pipeline)
+    if name is None:
+        # A recording to convert must not take on the mounting of a sensor that has nothing to do with it.
+        fitting = {key: each for key, each in sensors.items() if source in (None, each.source)}
+        fitting = {key: each for key, each in fitting.items() if not serial or each.serial in (None, serial)}
+        if len(fitting) > 1:
+            raise InputError(f"say with --sensor which of {', '.join(fitting)} to record")
+        settings = settings.model_copy(update={"sensors": fitting})
+    [sensor] = choose_sensors(settings, name, source, serial, False, options).sensors.values()
+    return sensor_options(sensor)
 
 
-def _from_kinect(options: KinectOptions, stop: threading.Event) -> Generator[Frame]:
+def _from_sensor(options: SensorOptions, stop: threading.Event) -> Generator[Frame]:
     """Gives up on a sensor that never starts, but waits for one that has worked to come back."""
-    from depthid.sources.live.watchdog import Kinect
+    from depthid.sources.live.watchdog import WatchedSensor
 
     has_worked = False
-    with contextlib.closing(Kinect(options, backlog=_BACKLOG_FRAMES)) as kinect:
+    with contextlib.closing(WatchedSensor(options, backlog=_BACKLOG_FRAMES)) as sensor:
         try:
             while not stop.is_set():
-                if frame := kinect.read(timeout_s=0.2):
+                if frame := sensor.read(timeout_s=0.2):
                     has_worked = True
                     yield frame
-                elif not has_worked and kinect.restarts >= _OPENINGS and kinect.fault:
-                    raise InputError(f"kinect: {kinect.fault}")
+                elif not has_worked and sensor.failures >= _OPENINGS and sensor.fault:
+                    raise InputError(f"{options.source}: {sensor.fault}")
         finally:
-            if kinect.dropped:
-                typer.echo(f"{kinect.dropped:,} frames were dropped.", err=True)
+            if sensor.dropped:
+                typer.echo(f"{sensor.dropped:,} frames were dropped.", err=True)
 
 
 def _from_file(path: str, options: RecordingOptions) -> Generator[Frame]:
     from depthid.domain.frame import UnreadableFrame
     from depthid.sources.recordings.recording import open_recording
 
-    for frame in open_recording(path, options):
+    recording = open_recording(path, options)
+    if recording.assumption:
+        typer.echo(f"Note: {recording.assumption}", err=True)
+    for frame in recording:
         if isinstance(frame, UnreadableFrame):
             typer.echo(f"Skipped: {frame.error}", err=True)
         else:

@@ -8,8 +8,8 @@ from depthid.config.sensors import SensorSettings
 from depthid.config.settings import SENSOR_NAME_PATTERN, SENSOR_NAME_RULE, Settings
 from depthid.domain.errors import InputError
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.live.source import KINECT, LiveSource, open_source
-from depthid.sources.options import KinectOptions, RecordingOptions, parse_size
+from depthid.sources.live.source import LiveSource, open_source
+from depthid.sources.options import KINECT, SENSOR_KINDS, RecordingOptions, SensorOptions, parse_size
 from depthid.vision.options import ObserverOptions
 
 
@@ -25,13 +25,19 @@ def choose_sensors(
             return settings
         if len(configured) > 1:
             raise InputError(f"say with --sensor which of {', '.join(configured)} these flags are for")
-        name = next(iter(configured), KINECT if source in (None, KINECT) else "recording")
+        name = next(iter(configured), _default_name(source or KINECT))
     elif configured and name not in configured and source is None and serial is None:
         raise InputError(f"--sensor: {name!r} is not one of {', '.join(configured)}; a new sensor needs --source")
     if not re.fullmatch(SENSOR_NAME_PATTERN, name):
         raise InputError(f"--sensor {name!r}: {SENSOR_NAME_RULE}")
     sensor = configured.get(name, SensorSettings()).model_copy(update=flags)
     return settings.model_copy(update={"sensors": {name: sensor}})
+
+
+def _default_name(source: str) -> str:
+    if source in SENSOR_KINDS:
+        return source
+    return "camera" if SensorOptions(source).is_live else "recording"
 
 
 def _as_settings(options: RecordingOptions) -> dict[str, Any]:
@@ -50,8 +56,8 @@ def _as_settings(options: RecordingOptions) -> dict[str, Any]:
     }
 
 
-def recording_options(sensor: SensorSettings) -> RecordingOptions:
-    return RecordingOptions(
+def sensor_options(sensor: SensorSettings) -> SensorOptions:
+    frames = RecordingOptions(
         intrinsics=Intrinsics(*sensor.intrinsics) if sensor.intrinsics else None,
         depth_scale=sensor.depth_scale,
         fps=sensor.fps,
@@ -63,12 +69,11 @@ def recording_options(sensor: SensorSettings) -> RecordingOptions:
         size_wh_px=parse_size(sensor.size or ""),
         topic=sensor.topic,
     )
+    return SensorOptions(sensor.source, sensor.serial, sensor.driver, sensor.pipeline, sensor.max_range_m, frames)
 
 
 def open_sensor(sensor: SensorSettings) -> LiveSource:
-    options = recording_options(sensor)
-    kinect = KinectOptions(sensor.serial, sensor.driver, sensor.pipeline)
-    return open_source(sensor.source, options, loop=sensor.loop, kinect=kinect)
+    return open_source(sensor_options(sensor), loop=sensor.loop)
 
 
 def observer_options(sensor: SensorSettings) -> ObserverOptions:

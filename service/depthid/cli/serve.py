@@ -11,9 +11,11 @@ from depthid.sources.options import RecordingOptions
 if TYPE_CHECKING:
     from depthid.config import Settings
 
-SourceOption = Annotated[str | None, typer.Option(metavar="kinect|RECORDING", help="Where frames come from.")]
+SourceOption = Annotated[
+    str | None, typer.Option(metavar="kinect|realsense|orbbec|FILE", help="Where frames come from.")
+]
 SensorOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sensor to run. Default: all configured.")]
-SerialOption = Annotated[str | None, typer.Option(metavar="NUMBER", help="Which Kinect, where there are several.")]
+SerialOption = Annotated[str | None, typer.Option(metavar="NUMBER", help="Which sensor, where there are several.")]
 LoopOption = Annotated[bool, typer.Option("--loop", help="Play a recording again when it ends.")]
 HostOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Listen here. Default: 127.0.0.1.")]
 PortOption = Annotated[int | None, typer.Option(metavar="N", help="Listen on this port. Default: 8000.")]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 KINECT = "kinect"
 SENSOR_KINDS = (KINECT, "realsense", "orbbec")  # any other source is a path
-Driver = Literal["auto", "libfreenect2", "sdk"]
+KinectDriver = Literal["auto", "libfreenect2", "sdk"]
 Decoder = Literal["auto", "cuda", "opencl", "cpu"]
 ROTATIONS_DEG = (0, 90, 180, 270)
 MAX_SIDE_PX = 4096
@@ -118,7 +118,14 @@ def given_floor(sensor_height_m: float | None, tilt_deg: float | None, roll_deg:
 
 
 @dataclass(frozen=True, slots=True)
-class KinectOptions:
-    serial: str | None = None  # needed once more than one Kinect is connected
-    driver: Driver = "auto"  # the Windows SDK where its package is installed, else libfreenect2
+class SensorOptions:
+    source: str = KINECT  # one of `SENSOR_KINDS`, a Python file, or a recording
+    serial: str | None = None  # needed once more than one of a kind is connected
+    driver: KinectDriver = "auto"  # the Windows SDK where its package is installed, else libfreenect2
     pipeline: Decoder = "auto"  # where libfreenect2 decodes depth: the first of these three that works
+    max_range_m: float = 4.5  # how far it is expected to see
+    frames: RecordingOptions = RecordingOptions()
+
+    @property
+    def is_live(self) -> bool:
+        return self.source in SENSOR_KINDS or self.source.endswith(".py")

@@ -1,4 +1,4 @@
-"""The imaginary hardware behind both driver doubles: a JSON file that a test rewrites while the driver runs."""
+"""The imaginary hardware behind the drivers' doubles: a JSON file that a test rewrites while the driver runs."""
 
 import ctypes
 import json

@@ -7,44 +7,31 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from importlib.util import find_spec
 from multiprocessing.connection import Connection
 
 from depthid.domain.errors import InputError
-from depthid.sources.live import freenect, sdk
-from depthid.sources.live.messages import Failed, Report
-from depthid.sources.options import Driver, KinectOptions
+from depthid.domain.frame import Frame
+from depthid.sources.live.drivers import DriverInfo
+from depthid.sources.live.drivers.interface import Report, SensorError
+from depthid.sources.options import SensorOptions
+from depthid.sources.orientation import Orientation
 
-_PACKAGES: dict[Driver, str] = {"sdk": "kinect_next", "libfreenect2": "pylibfreenect2"}
 _STOP_S = 2.0
 
 
-def choose_driver(options: KinectOptions) -> Driver:
-    installed = [name for name, package in _PACKAGES.items() if options.driver in ("auto", name) and find_spec(package)]
-    # The SDK knows one sensor, and cannot choose it.
-    usable = [name for name in installed if name != "sdk" or not options.serial]
-    if usable:
-        return usable[0]
-    if installed:
-        raise InputError("the Windows SDK cannot choose a Kinect by its serial; leave the serial out")
-    if options.driver == "sdk" or (options.driver == "auto" and sys.platform == "win32"):
-        raise InputError(
-            'no Kinect driver; install the Kinect for Windows SDK 2.0, then `pip install "kinect-next>=3"`'
-        )
-    raise InputError("no Kinect driver: pylibfreenect2 is not installed; install libfreenect2, then run `make kinect`")
-
-
 class DriverProcess:
-    def __init__(self, options: KinectOptions, attempt: int) -> None:
+    def __init__(self, driver: DriverInfo, options: SensorOptions, attempt: int) -> None:
         # Not a fork: the parent has threads, and CUDA does not survive one.
         context = multiprocessing.get_context("spawn")
         self._receiver, sender = context.Pipe(duplex=False)
-        self._process = context.Process(target=_run, args=(sender, options, attempt), name="kinect", daemon=True)
+        self._process = context.Process(
+            target=_run, args=(sender, driver, options, attempt), name="driver", daemon=True
+        )
         with sender:
             self._process.start()
 
-    def reports(self) -> Iterator[Report]:
-        """Blocks for each report, and ends when the process does."""
+    def reports(self) -> Iterator[Report | SensorError]:
+        """Blocks for each report, and ends when the process does. An error is the driver's last word."""
         with self._receiver, contextlib.suppress(EOFError, OSError):
             while True:
                 yield self._receiver.recv()
@@ -57,19 +44,20 @@ class DriverProcess:
         return self._process.exitcode
 
 
-def _run(sender: Connection, options: KinectOptions, attempt: int) -> None:
+def _run(sender: Connection, driver: DriverInfo, options: SensorOptions, attempt: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    orientation = Orientation(options.frames.rotate_deg)
     with contextlib.suppress(BrokenPipeError):
         try:
-            with contextlib.closing(
-                sdk.stream() if options.driver == "sdk" else freenect.stream(options, attempt)
-            ) as run:
+            with contextlib.closing(driver.load().stream(options, attempt)) as run:
                 for report in run:
-                    sender.send(report)
+                    sender.send(orientation.upright(report) if isinstance(report, Frame) else report)
+        except (SensorError, InputError) as error:
+            sender.send(SensorError(str(error)))
         except Exception as error:
-            sender.send(Failed(f"the driver failed: {error}"))
+            sender.send(SensorError(f"the driver failed: {type(error).__name__}: {error}"))
 
 
 def _exit_with_parent() -> None:

@@ -1,17 +1,18 @@
 """What a capture worker reads from."""
 
-from pathlib import Path
 from typing import Protocol
+
+import structlog
 
 from depthid.domain.frame import Frame
 from depthid.sources.live.playback import Playback, SourceEnded
-from depthid.sources.live.watchdog import Kinect
-from depthid.sources.options import KinectOptions, RecordingOptions
+from depthid.sources.live.watchdog import WatchedSensor
+from depthid.sources.options import SensorOptions
 from depthid.sources.recordings.recording import open_recording
 
-__all__ = ["KINECT", "LiveSource", "SourceEnded", "open_source"]
+__all__ = ["LiveSource", "SourceEnded", "open_source"]
 
-KINECT = "kinect"
+log = structlog.get_logger()
 
 
 class LiveSource(Protocol):
@@ -28,14 +29,11 @@ class LiveSource(Protocol):
     def close(self) -> None: ...
 
 
-def open_source(
-    source: str | Path,
-    options: RecordingOptions | None = None,
-    *,
-    loop: bool = False,
-    kinect: KinectOptions | None = None,
-) -> LiveSource:
-    """`kinect`, or a recording. Raises `InputError` for what waiting cannot mend: a bad file, or no driver."""
-    if source == KINECT:
-        return Kinect(kinect or KinectOptions())
-    return Playback(open_recording(source, options), loop=loop)
+def open_source(options: SensorOptions, *, loop: bool = False) -> LiveSource:
+    """Raises `InputError` for what waiting cannot mend: a bad file, or no driver."""
+    if options.is_live:
+        return WatchedSensor(options)
+    recording = open_recording(options.source, options.frames)
+    if recording.assumption:
+        log.warning(recording.assumption, source=options.source)
+    return Playback(recording, loop=loop)

@@ -1,5 +1,6 @@
-"""A Kinect as a live source: its driver is watched, and started again whenever good frames stop."""
+"""A sensor as a live source: its driver is watched, and started again whenever good frames stop."""
 
+import math
 import queue
 import threading
 import time
@@ -10,14 +11,15 @@ import numpy as np
 import structlog
 
 from depthid.domain.frame import Frame
-from depthid.sources.live.child import DriverProcess, choose_driver
-from depthid.sources.live.messages import Failed, Opening, Started
+from depthid.sources.live.child import DriverProcess
+from depthid.sources.live.drivers import choose_driver
+from depthid.sources.live.drivers.interface import Opening, SensorError, Started
+from depthid.sources.live.fallback import Fallback
 from depthid.sources.live.timeline import Timeline
-from depthid.sources.options import KinectOptions
+from depthid.sources.options import SENSOR_KINDS, SensorOptions
 
 log = structlog.get_logger()
 
-FPS = 30
 _MIN_VALID_SHARE = 0.005
 _POLL_S = 0.1
 _CLOSE_S = 6.0  # a process that is stuck in a USB call can outlive even a kill
@@ -41,7 +43,10 @@ class _Session:
     failure: str | None = None
     opening: Opening | None = None
     latest: Frame | None = None
+    fps: float | None = None
     good_frames: int = 0
+    ends_s: float = math.inf  # when to give up a slow pipeline, and try the faster ones again
+    is_over: bool = False
 
 
 def why_unusable(frame: Frame, previous: Frame | None) -> str | None:
@@ -56,21 +61,25 @@ def why_unusable(frame: Frame, previous: Frame | None) -> str | None:
     return None
 
 
-class Kinect:
+class WatchedSensor:
     """Keeps the newest `backlog` frames for its reader, and counts those that it drops."""
 
-    def __init__(self, options: KinectOptions, *, backlog: int = 2, patience: Patience | None = None) -> None:
+    def __init__(self, options: SensorOptions, *, backlog: int = 2, patience: Patience | None = None) -> None:
         self.fault: str | None = None
         self.dropped = 0
         self.restarts = 0
         self.waited_s = 0.0
-        self._options = replace(options, driver=choose_driver(options))
+        self.failures = 0  # openings in a row that gave no good frame
+        self._driver = choose_driver(options)
+        self._fallback = Fallback(options)
+        # Frames without their background are blank whenever nobody is there.
+        self._may_be_blank = options.frames.segmented and options.source not in SENSOR_KINDS
         self._patience = patience or Patience()
         self._frames: queue.Queue[tuple[float, Frame]] = queue.Queue(backlog)  # with the time of arrival
         self._timeline = Timeline()
         self._good_at_s = time.monotonic()
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._supervise, name="kinect watchdog", daemon=True)
+        self._thread = threading.Thread(target=self._supervise, name="watchdog", daemon=True)
         self._thread.start()
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -86,16 +95,16 @@ class Kinect:
         self._thread.join(_CLOSE_S)
 
     def _supervise(self) -> None:
-        attempt, retry_s = 0, self._patience.retry_s
+        retry_s = self._patience.retry_s
         while True:
             session = _Session(time.monotonic() + self._patience.open_s)
             try:
-                self._watch(session, DriverProcess(self._options, attempt))
+                self._watch(session, DriverProcess(self._driver, self._fallback.options, self._fallback.attempt))
             except OSError as error:
                 self._set_fault(f"the driver's process could not start: {error}")
-            # A pipeline that is built in but has no device fails only by silence, so silence moves on to the next.
-            attempt = attempt + 1 if session.opening and session.latest is None else 0
-            if session.good_frames:
+            self._fallback.ended(session.opening, session.good_frames, session.is_over)
+            self.failures = 0 if session.good_frames or session.is_over else self.failures + 1
+            if not self.failures:
                 retry_s = self._patience.retry_s
             if self._closing.wait(retry_s):
                 return
@@ -104,7 +113,7 @@ class Kinect:
 
     def _watch(self, session: _Session, driver: DriverProcess) -> None:
         # Receiving has its own thread, because a driver that hangs in mid-frame would block this one too.
-        receiver = threading.Thread(target=self._receive, args=(session, driver), name="kinect frames", daemon=True)
+        receiver = threading.Thread(target=self._receive, args=(session, driver), name="driver frames", daemon=True)
         receiver.start()
         while receiver.is_alive() and not self._closing.is_set() and time.monotonic() < session.deadline_s:
             receiver.join(_POLL_S)
@@ -124,13 +133,14 @@ class Kinect:
                 case Opening():
                     session.opening = report
                 case Started():
+                    session.fps = report.fps
                     session.trouble = "the sensor opened but sends no frames; run `depthid doctor`"
                     session.deadline_s = time.monotonic() + self._patience.first_frame_s
-                case Failed():
-                    session.failure = report.reason
-                case Frame():
+                case SensorError():
+                    session.failure = str(report)
+                case Frame() if not session.is_over:
                     previous, session.latest = session.latest, report
-                    if trouble := why_unusable(report, previous):
+                    if not self._may_be_blank and (trouble := why_unusable(report, previous)):
                         session.trouble = trouble
                     else:
                         self._accept(session, report, previous)
@@ -138,10 +148,16 @@ class Kinect:
     def _accept(self, session: _Session, frame: Frame, previous: Frame | None) -> None:
         now_s = time.monotonic()
         if session.opening and not session.good_frames:
+            session.ends_s = now_s + self._fallback.how_long_s(session.opening)
+        if now_s >= session.ends_s:
+            session.is_over, session.deadline_s = True, now_s
+            session.trouble = "only the CPU could decode depth, so the GPU is being tried again"
+            return
+        if session.opening and not session.good_frames:
             self._timeline.interrupt(now_s - self._good_at_s)
             self._announce(session.opening)
-        elif previous:
-            self.dropped += max(0, round((frame.captured_at_s - previous.captured_at_s) * FPS) - 1)
+        elif previous and session.fps:
+            self.dropped += max(0, round((frame.captured_at_s - previous.captured_at_s) * session.fps) - 1)
         session.good_frames += 1
         session.deadline_s = now_s + self._patience.stall_s
         session.trouble = "the sensor stopped sending frames; it may be unplugged"
@@ -154,14 +170,11 @@ class Kinect:
         self._frames.put((now_s, replace(frame, captured_at_s=self._timeline.stamp(frame.captured_at_s))))
 
     def _announce(self, opening: Opening) -> None:
-        log.info("kinect opened", serial=opening.serial, driver=self._options.driver, pipeline=opening.pipeline)
+        log.info("sensor opened", serial=opening.serial, driver=self._driver.name, pipeline=opening.pipeline)
         if opening.pipeline == "cpu":
             log.warning("decoding depth on the CPU is too slow, about 5 frames a second; run `depthid doctor`")
-        elif opening.pipeline:
-            # It works, so a later silence is the cable's fault and no reason to fall back to the CPU.
-            self._options = replace(self._options, pipeline=opening.pipeline)
 
     def _set_fault(self, reason: str) -> None:
         if reason != self.fault:
-            log.warning("kinect is down; trying again", serial=self._options.serial, reason=reason)
+            log.warning("sensor is down; trying again", serial=self._fallback.options.serial, reason=reason)
         self.fault = reason

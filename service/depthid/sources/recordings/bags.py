@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,13 @@ from depthid.domain.frame import UnreadableFrame
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.options import RecordingOptions
 from depthid.sources.recordings import names, ros_images
+from depthid.sources.recordings.bag_reader import Bag, limit_chunks, opened_bag
 from depthid.sources.recordings.stack import (
     Image,
     Stack,
     check_size,
     check_unpacked,
     frames_bytes,
-    importing,
     reading,
 )
 from depthid.sources.recordings.times import usual_fps
@@ -27,53 +26,16 @@ SUFFIXES = (".bag", ".db3", ".mcap")
 METADATA = "metadata.yaml"  # marks a folder as a ROS 2 bag
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
-_MENDERS = {".bag": "`rosbag reindex` or `rosbag fix`", ".db3": "sqlite3's `.recover`", ".mcap": "`mcap recover`"}
 _TIMED_FRAMES = 16
-
-
-class _Bag:
-    def __init__(self, reader: Any, types: Any, is_ros1: bool) -> None:
-        self._reader, self._types, self._is_ros1 = reader, types, is_ros1
-
-    def topics(self, *kinds: str) -> list[str]:
-        return sorted({each.topic for each in self._reader.connections if each.msgtype in kinds and each.msgcount})
-
-    def count(self, topic: str) -> int:
-        return sum(each.msgcount for each in self._reader.connections if each.topic == topic)
-
-    def raw(self, topic: str) -> Iterator[tuple[str, float, bytes]]:
-        """Each message's type, the time at which it was recorded, and its bytes."""
-        with closing(self._reader.messages([each for each in self._reader.connections if each.topic == topic])) as all_:
-            yield from ((connection.msgtype, time_ns / 1e9, content) for connection, time_ns, content in all_)
-
-    def parse(self, kind: str, content: bytes) -> Any:
-        if not self._is_ros1:
-            return self._types.deserialize_cdr(content, kind)
-        # Not `deserialize_ros1`, which refuses the bytes that RealSense adds after an image.
-        definition = self._types.get_msgdef(kind)
-        return definition.deserialize_ros1(content, 0, definition.cls, self._types)[0]
-
-    def messages(self, topic: str) -> Iterator[Any]:
-        return (self.parse(kind, content) for kind, _, content in self.raw(topic))
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[_Bag]:
-    with importing(path, "ros"):
-        from rosbags import rosbag1, rosbag2
-        from rosbags.typesys import Stores, get_typestore
-    is_ros1 = path.is_file() and path.suffix.lower() == ".bag"
-    mender = _MENDERS.get(path.suffix.lower(), "`ros2 bag reindex`")
-    with reading(path, f"if the recording was cut short, {mender} may save its frames"), ExitStack() as stack:
-        reader = stack.enter_context(rosbag1.Reader(path) if is_ros1 else rosbag2.Reader(path))
-        yield _Bag(reader, get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_HUMBLE), is_ros1)
 
 
 def open_bag(path: Path, options: RecordingOptions) -> Stack:
     files = [file for file in path.iterdir() if file.is_file()] if path.is_dir() else [path]
-    if options.max_bytes is not None and any(file.suffix == ".zstd" for file in files):
-        raise InputError(f"{path}: is compressed as a whole, so its size cannot be checked; decompress it first")
-    with _opened(path) as bag:
+    if options.max_bytes is not None:
+        limit_chunks(path)
+        if path.is_dir() and re.search(rb"(?i)compression_mode\W+(file|message)", (path / METADATA).read_bytes()):
+            raise InputError(f"{path}: is compressed in a way whose size cannot be checked; decompress it first")
+    with opened_bag(path) as bag:
         topic = _depth_topic(path, bag, options.topic)
         count, first = bag.count(topic), next(bag.messages(topic))
         height, width = ros_images.decode(f"{path}, {topic}", first).shape
@@ -87,7 +49,7 @@ def open_bag(path: Path, options: RecordingOptions) -> Stack:
     has_stamps = count == 1 or usual_fps(stamps_s) is not None
 
     def images() -> Iterator[Image | UnreadableFrame]:
-        with _opened(path) as bag:
+        with opened_bag(path) as bag:
             for index, (kind, recorded_s, content) in enumerate(bag.raw(topic)):
                 origin = f"{path}, frame {index}"
                 try:
@@ -111,7 +73,7 @@ def _stamp_s(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
-def _depth_topic(path: Path, bag: _Bag, wanted: str | None) -> str:
+def _depth_topic(path: Path, bag: Bag, wanted: str | None) -> str:
     topics = [topic for topic in bag.topics(*_IMAGES) if ros_images.pixel_type(next(bag.messages(topic)))]
     if wanted is None:  # a compressed copy is no second stream
         topics = [topic for topic in topics if topic == _uncompressed(topic) or _uncompressed(topic) not in topics]
@@ -125,7 +87,7 @@ def _uncompressed(topic: str) -> str:
 
 
 def _camera(
-    bag: _Bag, topic: str, frame_id: str, width: int, height: int
+    bag: Bag, topic: str, frame_id: str, width: int, height: int
 ) -> tuple[Intrinsics | None, tuple[float, ...]]:
     """From the camera_info beside the topic or, failing that, one for the same optical frame."""
     infos = {name: next(bag.messages(name)) for name in bag.topics(_CAMERA_INFO)}
@@ -145,7 +107,7 @@ def _camera(
     return None, ()
 
 
-def _realsense_unit_mm(bag: _Bag, topic: str) -> float | None:
+def _realsense_unit_mm(bag: Bag, topic: str) -> float | None:
     sensor = "/".join(topic.split("/")[:3])
     for name in bag.topics("std_msgs/msg/Float32", "std_msgs/msg/String"):
         if name.replace(" ", "_").lower() == f"{sensor}/option/depth_units/value":
@@ -153,7 +115,7 @@ def _realsense_unit_mm(bag: _Bag, topic: str) -> float | None:
     return None
 
 
-def _realsense_times_s(bag: _Bag, topic: str) -> list[float]:
+def _realsense_times_s(bag: Bag, topic: str) -> list[float]:
     """In a `.db3`, an image's own stamp only says when it reached the recorder."""
     name = topic.partition("/image/data")[0] + "/image/metadata"
     if name not in bag.topics("std_msgs/msg/String"):

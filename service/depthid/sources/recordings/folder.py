@@ -11,7 +11,7 @@ from depthid.sources.recordings import names, times
 from depthid.sources.recordings.files import FRAME_SUFFIXES, open_file, readable_files
 from depthid.sources.recordings.stack import Image, Stack, reading
 from depthid.sources.recordings.units import why_not_depth
-from depthid.sources.recordings.zipped import File
+from depthid.sources.recordings.zipped import File, Member
 
 
 def open_folder(folder: File, options: RecordingOptions) -> Stack:
@@ -40,6 +40,8 @@ def open_folder(folder: File, options: RecordingOptions) -> Stack:
 
 
 def _read_frame(path: File, options: RecordingOptions) -> Image:
+    if isinstance(path, Member) and path.suffix.lower() not in FRAME_SUFFIXES:
+        raise InputError(f"{path}: cannot be read inside a zip; unzip it first")
     if path.suffix.lower() not in FRAME_SUFFIXES or (stack := open_file(path, options)).count > 1:
         raise InputError(f"{path}: is a whole recording, not one frame; name the file instead of its folder")
     image = next(stack.images())

@@ -31,8 +31,12 @@ def _opened(path: Path) -> Iterator[Any]:
     with importing(path, "mkv"):
         import av
     # With the format left open, FFmpeg would follow a playlist to other files and hosts.
-    with reading(path), path.open("rb") as file, av.open(file, format="matroska") as container:
-        yield container
+    with reading(path), path.open("rb") as file:
+        try:
+            with av.open(file, format="matroska") as container:
+                yield container
+        except av.FFmpegError as error:  # some pose as errors of the disk
+            raise ValueError(error.strerror) from error
 
 
 def open_matroska(path: Path, options: RecordingOptions) -> Stack:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from depthid.domain.errors import InputError
 
 _BODY = re.compile(r"body.?index|body.?idx|body|user.?map|masks?|labels?", re.IGNORECASE)
-_NOT_DEPTH = re.compile(r"(?<![a-z])ir(?![a-z])|infrared|colou?r|rgb|thumb|preview|confidence", re.IGNORECASE)
+_NOT_DEPTH = re.compile(r"(?<![a-z])ir(?![a-z])|infra(red|\d)|colou?r|rgb|thumb|preview|confidence", re.IGNORECASE)
 # BIWI gives each file of one frame its own letter and time: 000_000123-b_1354_depth.pgm.
 _BIWI_PART = re.compile(r"-[a-e]_\d+(?=_)")
 _NUMBER = re.compile(r"\d+(?:\.\d+(?!\.?\d))?")  # in 10.15.30.5, only the last dot is a decimal point

@@ -89,7 +89,8 @@ class SyncMultiFrameListener:
         now = bench.state()
         self._number += now["step"]
         frame = Frame(512, 424, 4)
-        frame.asarray()[:] = depth_mm
+        # A card that cannot run the kernels still hands over a frame, and the binding hides its status.
+        frame.asarray()[:] = 0 if self.device._pipeline.name in now.get("blank", ()) else depth_mm
         frame.asarray()[0, :3] = np.nan, np.inf, -1
         frame._ticks = (now["first_tick"] + 266 * self._number) % 2**32
         self._held = {"depth": frame}
@@ -146,5 +147,7 @@ class Freenect2:
         bench.note(f"open {name.decode()} {pipeline.name}")
         if bench.state()["fault"] == "hang":
             bench.hang()
-        opens = name.decode() in self._serials and bench.state()["fault"] != "busy"
+        is_first = (bench.FOLDER / "calls.log").read_text().count(" open ") == 1
+        is_busy = bench.state()["fault"] in (("busy", "busy once") if is_first else ("busy",))
+        opens = name.decode() in self._serials and not is_busy
         return _Device(pipeline if opens else None)

@@ -3,22 +3,28 @@
 from collections.abc import Generator
 
 import numpy as np
+from kinect_next import KinectSensor, KinectTimeoutError, StreamType
 
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.live.messages import Opening, Report, Started
+from depthid.sources.live.drivers.interface import Opening, Report, Started, Survey
+from depthid.sources.options import SensorOptions
 from depthid.sources.orientation import MIRRORED
 
 _WAIT_MS = 250
+_FPS = 30
 
 
-def stream() -> Generator[Report]:
-    """Open the one sensor that the SDK knows, and yield its frames for ever."""
-    from kinect_next import KinectSensor, KinectTimeoutError, StreamType
+def survey() -> Survey:
+    KinectSensor(StreamType.DEPTH).close()  # fails without the runtime, which lets programs share the sensor
+    return Survey()
 
-    yield Opening(serial=None, pipeline=None)
+
+def stream(options: SensorOptions, attempt: int) -> Generator[Report]:
+    """The SDK knows only one sensor."""
+    yield Opening(None)
     with KinectSensor(StreamType.DEPTH | StreamType.BODY_INDEX) as sensor:
-        yield Started()
+        yield Started(_FPS)
         intrinsics = Intrinsics(0, 0, 0, 0)
         while True:
             try:

@@ -9,8 +9,16 @@ import numpy as np
 
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.live.messages import Failed, Opening, Report, Started
-from depthid.sources.options import Decoder, KinectOptions
+from depthid.sources.live.drivers.interface import (
+    Opening,
+    Report,
+    SensorError,
+    Started,
+    Survey,
+    choose_serial,
+    unwrapped,
+)
+from depthid.sources.options import Decoder, SensorOptions
 from depthid.sources.orientation import MIRRORED
 from depthid.sources.recordings.units import to_millimetres
 
@@ -23,61 +31,51 @@ PIPELINES: dict[Decoder, str] = {
 _TICK_S = 0.125e-3
 _TICKS_WRAP = 1 << 32  # after 6.2 days
 _WAIT_MS = 250
+_FPS = 30
 
 
-def load_binding() -> Any:
+def _load_binding() -> Any:
     os.environ.setdefault("LIBFREENECT2_LOGGER_LEVEL", "warning")
     with warnings.catch_warnings(action="ignore"):  # it imports pkg_resources
         import pylibfreenect2
     return pylibfreenect2
 
 
-def built_pipelines(binding: Any) -> list[Decoder]:
+def _built_pipelines(binding: Any) -> list[Decoder]:
     return [name for name, attribute in PIPELINES.items() if hasattr(binding, attribute)]
 
 
-def connected_serials(context: Any) -> list[str]:
+def _connected_serials(context: Any) -> list[str]:
     return [context.getDeviceSerialNumber(index).decode() for index in range(context.enumerateDevices())]
 
 
-def stream(options: KinectOptions, attempt: int) -> Generator[Report]:
-    """Open the sensor and yield its frames for ever. With the pipeline on `auto`, each attempt takes the next one."""
-    binding = load_binding()
-    pipelines = [name for name in built_pipelines(binding) if options.pipeline in ("auto", name)]
-    context = binding.Freenect2()
-    serials = connected_serials(context)
-    # Opening a serial that is not there would crash.
-    if reason := _why_not_open(options, serials, pipelines):
-        yield Failed(reason)
-        return
+def survey() -> Survey:
+    binding = _load_binding()
+    return Survey(tuple(_connected_serials(binding.Freenect2())), tuple(_built_pipelines(binding)))
 
-    serial, pipeline = options.serial or serials[0], pipelines[attempt % len(pipelines)]
-    yield Opening(serial, pipeline)
+
+def stream(options: SensorOptions, attempt: int) -> Generator[Report]:
+    """With the pipeline on `auto`, each attempt takes the next one."""
+    binding = _load_binding()
+    pipelines = [name for name in _built_pipelines(binding) if options.pipeline in ("auto", name)]
+    if not pipelines:
+        raise SensorError(f"libfreenect2 was built without the {options.pipeline} pipeline")
+    context = binding.Freenect2()
+    serial = choose_serial("Kinect", options.serial, _connected_serials(context))  # opening any other would crash
+    pipeline = pipelines[attempt % len(pipelines)]
+    yield Opening(serial, pipeline, is_last_resort=pipeline == "cpu" and len(pipelines) > 1)
     device = context.openDevice(serial.encode(), pipeline=getattr(binding, PIPELINES[pipeline])())
     listener = binding.SyncMultiFrameListener(binding.FrameType.Depth)
     device.setIrAndDepthFrameListener(listener)
     try:
         device.startStreams(rgb=False, depth=True)
         if not device.getIrCameraParams().fx > 0:
-            yield Failed(f"Kinect {serial} did not start; check its power supply and its USB 3 port")
-            return
-        yield Started()
+            raise SensorError(f"Kinect {serial} did not start; check its power supply and its USB 3 port")
+        yield Started(_FPS)
         yield from _frames(binding, device, listener)
     finally:
         device.stop()
         device.close()
-
-
-def _why_not_open(options: KinectOptions, serials: list[str], pipelines: list[Decoder]) -> str | None:
-    if not pipelines:
-        return f"libfreenect2 was built without the {options.pipeline} pipeline"
-    if not serials:
-        return "no Kinect is connected"
-    if options.serial and options.serial not in serials:
-        return f"no Kinect with serial {options.serial}; connected: {', '.join(serials)}"
-    if not options.serial and len(serials) > 1:
-        return f"several Kinects are connected ({', '.join(serials)}); choose one by its serial"
-    return None
 
 
 def _frames(binding: Any, device: Any, listener: Any) -> Iterator[Frame]:
@@ -86,15 +84,14 @@ def _frames(binding: Any, device: Any, listener: Any) -> Iterator[Frame]:
     # The intrinsics describe a pinhole camera only once the lens's distortion is undone.
     registration = binding.Registration(camera, device.getColorCameraParams())
     undistorted = binding.Frame(512, 424, 4)
-    ticks = _TICKS_WRAP // 2  # midway, so that the first step lands on the device's own count
+    ticks = None
     while True:
         frames = listener.waitForNewFrame(milliseconds=_WAIT_MS)
         if frames is None:
             continue
         try:
             depth = frames["depth"]
-            step = (depth.timestamp - ticks) % _TICKS_WRAP
-            ticks += step if step < _TICKS_WRAP // 2 else step - _TICKS_WRAP
+            ticks = unwrapped(depth.timestamp, ticks, _TICKS_WRAP)
             registration.undistortDepth(depth, undistorted)
         finally:
             listener.release(frames)
