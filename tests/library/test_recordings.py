@@ -40,7 +40,7 @@ def test_enrol_then_identify(recogniser, record):
 
 
 def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[1] / "docs" / "python-api.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text("utf-8")
     monkeypatch.setattr("depthid.bundle.model.DEFAULT_BUNDLE", make_stand_in(tmp_path / "model").folder)
     monkeypatch.chdir(tmp_path)
     with RecordingWriter(tmp_path / "ada.depthid") as writer:
@@ -52,7 +52,7 @@ def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
 
 
 def test_the_readmes_example_names_bo_in_the_demo_room(tmp_path, monkeypatch, capsys):
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     (tmp_path / "service").symlink_to(root / "service")
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python(.*?)```", (root / "README.md").read_text("utf-8"), re.DOTALL)[1], {})
