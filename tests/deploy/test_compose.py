@@ -70,6 +70,15 @@ def test_the_cuda_variant_needs_no_dri_device_and_insists_on_cuda(tmp_path):
     assert capture["build"]["args"]["EXTRAS"] == capture["environment"]["DEPTHID_PROVIDER"] == "cuda"
 
 
+@pytest.mark.parametrize("kind", ["realsense", "orbbec"])
+def test_another_sensor_needs_no_libfreenect2_and_no_gpu(tmp_path, kind):
+    capture = resolve(tmp_path, f"docker-compose.{kind}.yml", env={})["services"]["capture"]
+    assert f" AS {capture['build']['target']}\n" in (ROOT / "Dockerfile").read_text()
+    assert not {"additional_contexts", "devices"} & {*capture, *capture["build"]}
+    assert capture["environment"][f"DEPTHID_SENSORS__{kind.upper()}__SOURCE"] == kind
+    assert sorted(capture["device_cgroup_rules"]) == ["c 189:* rmw", "c 81:* rmw"]
+
+
 def test_the_files_own_commands_name_a_person_on_two_sensors(tmp_path, monkeypatch):
     bundle = make_stand_in(tmp_path / "bundle")
     env = {"HALL_SERIAL": "0111", "WORKSHOP_SERIAL": "0222", "DEPTHID_MODEL": bundle.folder}

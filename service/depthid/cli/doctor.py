@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
@@ -26,7 +25,10 @@ def doctor(
     data: DataOption = None,
     model: ModelOption = None,
     redis: Annotated[str | None, typer.Option(metavar="URL", help="The Redis server to check.")] = None,
-    no_kinect: Annotated[bool, typer.Option("--no-kinect", help="This PC is not meant to have a Kinect.")] = False,
+    source: Annotated[
+        str | None, typer.Option(metavar="kinect|realsense|orbbec", help="Check this kind, not the configured sensors.")
+    ] = None,
+    no_kinect: Annotated[bool, typer.Option("--no-kinect", help="This PC is not meant to have a sensor.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Check this PC, and say how to mend what is wrong.
@@ -37,7 +39,7 @@ def doctor(
     from depthid.config import load_settings
 
     settings = load_settings(config, {"data": data, "model": model, "redis.url": redis})
-    sensors = [] if no_kinect else _check_sensors(settings)
+    sensors = [] if no_kinect else _check_sensors(settings, source)
     others = [*_check_model(settings), _check_redis(settings), *_check_token(settings), *check_data(settings)]
     findings = list(dict.fromkeys([*sensors, *others]))
     if as_json:
@@ -50,17 +52,13 @@ def doctor(
     raise typer.Exit(int(any(finding.status == "failed" for finding in findings)))
 
 
-def _check_sensors(settings: Settings) -> Iterator[Finding]:
+def _check_sensors(settings: Settings, source: str | None) -> Iterator[Finding]:
+    from depthid.cli.sensors import sensor_options
     from depthid.config import SensorSettings
-    from depthid.sources.live.diagnosis import check_driver, check_usb
-    from depthid.sources.live.source import KINECT
-    from depthid.sources.options import KinectOptions
+    from depthid.sources.live.diagnosis import check_sensors
 
-    kinects = [sensor for sensor in settings.sensors.values() or [SensorSettings()] if sensor.source == KINECT]
-    for sensor in kinects:
-        yield from check_driver(KinectOptions(sensor.serial, sensor.driver, sensor.pipeline))
-    if kinects and sys.platform == "linux":
-        yield from check_usb()
+    sensors = [SensorSettings(source=source)] if source else settings.sensors.values() or [SensorSettings()]
+    return check_sensors([sensor_options(sensor) for sensor in sensors])
 
 
 def _check_model(settings: Settings) -> Iterator[Finding]:
