@@ -22,6 +22,13 @@ class Post:
         return json.loads(self.text)
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def handle_error(self, *_):
+        """A sender may be killed while it is being answered."""
+
+
 class Receiver:
     def __init__(self):
         self.port, self.posts, self.status = free_port(), [], 200
@@ -56,8 +63,7 @@ class Receiver:
                 pass
 
         if self._server is None:
-            self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
-            self._server.handle_error = lambda *_: None
+            self._server = _Server(("127.0.0.1", self.port), Handler)
             threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 

@@ -60,14 +60,15 @@ def test_a_failed_delivery_is_shown_and_outlasts_a_restart_that_doubles_nothing(
 def test_a_receiver_that_hangs_holds_up_neither_events_nor_other_receivers(service, receiver):
     with Receiver() as hanging:
         hanging.answering.clear()
-        add_rule(service, quiet_s=0, notify=[hanging.url, receiver.url])
+        add_rule(service, quiet_s=0, notify=[*(f"{hanging.url}/{each}?rto=90" for each in range(19)), receiver.url])
         for track in range(3):
             stranger_calls(service, track)
         receiver.received(3)
-        assert len(hanging.posts) == 1
+        hanging.received(19)
+        assert hanging.ids() == receiver.ids()[:1] * 19
         hanging.answering.set()
-        hanging.received(3)
-        assert hanging.ids() == receiver.ids() == sorted(each["id"] for each in alerts_of(service))
+        hanging.received(3 * 19)
+        assert sorted(set(hanging.ids())) == receiver.ids() == sorted(each["id"] for each in alerts_of(service))
 
 
 def test_an_alert_that_cannot_be_stored_is_not_sent_until_it_can(service, receiver, monkeypatch):

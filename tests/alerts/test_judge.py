@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Status
 from depthid.domain.observation import Posture
 from depthid.domain.rule import Rule, Schedule, When
@@ -99,6 +100,15 @@ def test_what_still_holds_when_the_quiet_period_ends_is_raised_then():
     first, second = site.alerts
     assert (second.time_s - first.time_s, second.concern.track) == (30, 3)
     site.assert_replay_agrees()
+
+
+def test_a_clock_that_is_set_back_does_not_silence_a_rule_until_it_has_caught_up():
+    rule, notes, raised_s = Rule(1, When.ENTERS, person_id="ada", quiet_s=60, in_force_s=9000), {}, []
+    for now_s in (9001, 100, 130, 161):
+        arrival = Event(EventType.PERSON_ARRIVED, now_s, person_id="ada")
+        alerts, notes = judge(rule, notes, Moment(now_s, [], [arrival]), HOUSEHOLD)
+        raised_s += [alert.time_s for alert in alerts]
+    assert raised_s == [9001, 161]
 
 
 def test_one_persons_quiet_period_does_not_silence_anothers():

@@ -13,7 +13,6 @@ from xml.etree import ElementTree
 import pytest
 import requests
 
-from depthid.alerts import notifying
 from depthid.alerts.notifying import Notification, send, service_of
 from depthid.domain.errors import InputError, UnreachableError
 from tests.alerts.receiver import SECRET
@@ -120,11 +119,11 @@ def test_a_chat_is_sent_no_mention_and_none_of_its_own_markup(name, mocked_posts
 @pytest.mark.parametrize(
     ("trouble", "cause"), [("refuses", "HTTP status 503"), ("is down", "cannot be reached"), ("hangs", "in time")]
 )
-def test_a_failure_says_why_without_quoting_the_url(receiver, trouble, cause, logged, monkeypatch):
+def test_a_failure_says_why_without_quoting_the_url(receiver, trouble, cause, logged):
     if trouble == "is down":
         receiver.stop()
     elif trouble == "hangs":
-        monkeypatch.setattr(notifying, "PATIENCE_S", 0.2)
+        receiver.url += "?rto=0.2"
         receiver.answering.clear()
     receiver.status = 503
     with pytest.raises(UnreachableError, match=cause) as failure:

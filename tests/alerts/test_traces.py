@@ -14,6 +14,7 @@ from depthid.domain.rule import When
 from tests.alerts.receiver import SECRET
 from tests.alerts.steps import add_rule, alerts_of, change, raised
 from tests.api.service import bearer, seen
+from tests.support.figures import BO
 from tests.support.waiting import wait_for
 
 ASIDE = (4.0, 3.0)
@@ -139,3 +140,18 @@ def test_export_and_erasure_reach_rules_notes_and_the_alerts_from_before_someone
     assert [each["name"] for each in service.get("/v1/rules")["rules"]] == ["Door"]
     stored = b"".join(path.read_bytes() for path in service.data.glob("depthid.db*"))
     assert not any(word.encode() in stored for word in ("Adalberta", "warfarin", SECRET, 'floor_xy_m":[0'))
+
+
+def test_an_alert_under_a_wrong_name_is_erased_with_the_person_whom_it_really_showed(service):
+    ada, bo = service.enrol("Ada"), service.enrol("Bo", BO)
+    service.show()
+    add_rule(service, "stays", person_id=ada, for_s=0, quiet_s=0)
+    for track in (1, 2):
+        service.show(seen(track, ada))
+        raised(service, track)
+        service.show()
+        service.recorded("person.left", track)
+    service.post("/v1/corrections", sensor="hall", track=1, person_id=bo)
+    wait_for(lambda: [each["later_named"] for each in alerts_of(service)] == [None, "Bo"])
+    service.http.delete(f"/v1/people/{bo}").raise_for_status()
+    assert [each["track"] for each in alerts_of(service)] == [2]

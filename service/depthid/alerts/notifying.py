@@ -10,8 +10,6 @@ from typing import Any
 
 from depthid.domain.errors import InputError, UnreachableError
 
-PATIENCE_S = 20.0
-
 # Chat services act on these even in plain text: @everyone, <!channel>, <#room>.
 _MENTION = re.compile(r"(@|<(?=[!#]))")
 _WORD_JOINER = "\u2060"
@@ -57,7 +55,7 @@ def send(url: str, notification: Notification) -> None:
         body = _MARKUP.sub(r"\\\g<0>", body)
     urgency = apprise.NotifyType.INFO if notification.is_test else apprise.NotifyType.WARNING
     # Told that it is text, Apprise escapes it for the services that take HTML or Markdown.
-    with apprise.Apprise(service).notify(body, notification.title, urgency, text, timeout=PATIENCE_S) as result:
+    with apprise.Apprise(service).notify(body, notification.title, urgency, text) as result:
         if not result:
             raise UnreachableError(_cause(result))
 
@@ -70,15 +68,16 @@ def _cause(result: Any) -> str:
     told = " ".join(entry.message for entry in result.logs())
     if status := _HTTP_STATUS.search(told):
         return f"it answered with HTTP status {status[1]}"
-    if result.timeout_count:
-        return "it did not answer in time"
-    return "it cannot be reached" if "connect" in told.lower() else "it did not take the message; check the URL"
+    if "connect" in told.lower():
+        return "it cannot be reached, or did not answer in time"
+    return "it did not take the message; check the URL"
 
 
 def _instantiate(url: str) -> Any:
     apprise = _apprise()
     try:
-        return apprise.Apprise.instantiate(url)
+        # The sockets have time limits. One for the whole call would make all recipients share Apprise's few threads.
+        return apprise.Apprise.instantiate(url, asset=apprise.AppriseAsset(service_timeout=0))
     except Exception:  # each of a hundred plugins parses in its own way, and what it raises may quote the URL
         return None
 

@@ -27,7 +27,7 @@ def list_alerts(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List alerts, newest first; acknowledge them, or arm and disarm the site."""
+    """List and acknowledge alerts; arm or disarm the site."""
     if goes_on(context, config, data):
         return
     from depthid.alerts.describing import describe_alerts

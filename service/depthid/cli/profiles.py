@@ -18,7 +18,7 @@ profiles = typer.Typer()
 def list_profiles(
     context: typer.Context, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """List people's groups, notes and dates of consent; set someone's."""
+    """List or set people's groups, notes and dates of consent."""
     if goes_on(context, config, data):
         return
     from depthid.people.profiles import describe_profiles

@@ -32,7 +32,7 @@ def _text(flag: str, metavar: str, help_: str) -> Any:
 def list_rules(
     context: typer.Context, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """List the rules that raise alerts; set, test or remove one."""
+    """List the rules for alerts; set, test or remove one."""
     if goes_on(context, config, data):
         return
     from depthid.alerts.describing import describe_rules

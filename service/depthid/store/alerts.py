@@ -79,8 +79,8 @@ def search_alerts(
 
 
 def alerts_about(connection: Connection, person_id: str) -> list[StoredAlert]:
-    """Also those from before the body had its name."""
-    query = f"SELECT * FROM ({_SELECT}) WHERE coalesce(person_id, visit_person_id) = ? ORDER BY alert_id"
+    """Also those from when the body had no name, or a wrong one."""
+    query = f"SELECT * FROM ({_SELECT}) WHERE ? IN (person_id, visit_person_id) ORDER BY alert_id"
     return [_stored(row) for row in connection.execute(query, (person_id,))]
 
 
@@ -132,7 +132,10 @@ def erase_tracks(connection: Connection, tracks: Collection[Sequence[int | str]]
     """These, each a number and its sensor, are of someone who is being erased. What has their name goes with them."""
     theirs = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
     values = (json.dumps([list(track) for track in tracks]),)
-    connection.execute(f"DELETE FROM alerts WHERE person_id IS NULL AND (track, sensor) IN ({theirs})", values)
+    # A track may have passed from one body to another. An alert stays if the history agrees that it is the other's.
+    doubtful = f"SELECT alert_id FROM ({_SELECT}) WHERE (track, sensor) IN ({theirs})"
+    doubtful += " AND (person_id IS NULL OR person_id IS NOT visit_person_id)"
+    connection.execute(f"DELETE FROM alerts WHERE alert_id IN ({doubtful})", values)
     connection.execute(
         "DELETE FROM clip_bodies WHERE rowid IN"
         f" (SELECT clip_bodies.rowid FROM clip_bodies JOIN clips USING (alert_id) WHERE (track, sensor) IN ({theirs}))",

@@ -16,6 +16,7 @@ from depthid.site.alerts.moment import Household, Moment, Occupant
 
 LINGER_S = 15.0  # what has been raised and comes back within this time is the same matter
 SAME_SPOT_M = 1.0
+CLOCK_SLIP_S = 5.0  # a time further ahead than this shows that the clock has been set back
 
 _QUIET = "quiet "
 _PERIOD = "period"
@@ -56,9 +57,15 @@ def turning_points_s(rule: Rule, notes: Notes) -> Iterator[float]:
 
 class _Hearing:
     def __init__(self, rule: Rule, notes: Notes, moment: Moment, household: Household) -> None:
+        now_s = moment.now_s
+        if rule.in_force_s > now_s + CLOCK_SLIP_S:
+            rule = replace(rule, in_force_s=now_s - CLOCK_SLIP_S)
         self._rule, self._moment, self._household = rule, moment, household
         self.alerts: list[Alert] = []
-        self.notes = dict(notes)
+        self.notes = {
+            key: replace(note, since_s=now_s) if note.since_s > now_s + CLOCK_SLIP_S else note
+            for key, note in notes.items()
+        }
 
     def call_the_roll(self) -> None:
         """Once for each period, when it has ended, and so also late if the service was not running then."""
