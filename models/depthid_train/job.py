@@ -1,6 +1,7 @@
 """One run of `depthid train` or `depthid evaluate`, as the code behind a recipe's `kind` receives it."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -39,9 +40,21 @@ class Job:
     def recipe(self, schema: type[T]) -> T:
         """The table, checked against a msgspec struct or a dataclass."""
         try:
-            return msgspec.convert(self.table, schema)
+            recipe = msgspec.convert(self.table, schema)
         except msgspec.ValidationError as error:
             raise InputError(f"recipe {self.name}: {str(error).replace('`$.', '`')}") from error
+        if unknown := next(_unknown_keys(self.table, recipe), None):
+            raise InputError(f"recipe {self.name}: there is no key `{unknown}`")
+        return recipe
+
+
+def _unknown_keys(table: Table, section: object) -> Iterator[str]:
+    """Sections that a recipe shares with the manifest pass over them, as a bundle from a later release needs."""
+    for key, value in table.items():
+        if not hasattr(section, key):
+            yield key
+        elif isinstance(value, dict) and not isinstance(inner := getattr(section, key), dict):
+            yield from (f"{key}.{each}" for each in _unknown_keys(value, inner))
 
 
 def fingerprint(*parts: object) -> str:

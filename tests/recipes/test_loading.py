@@ -5,6 +5,7 @@ from depthid_train.job import Job
 from depthid_train.recipes.loading import built_in_names, load_recipe
 from depthid_train.recipes.schema import ClosedSetRecipe
 from depthid_train.running import EVALUATIONS, TRAINERS
+from depthid_train.training.default.recipe import PretrainingRecipe
 
 
 def checked(name, *changes):
@@ -50,3 +51,9 @@ def test_a_bad_recipe_is_explained(tmp_path, text, cause):
     (tmp_path / "recipe.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         checked(tmp_path / "recipe.toml")
+
+
+@pytest.mark.parametrize("key", ["rule.treshold", "rule.weights.bass"])
+def test_a_mistyped_key_of_the_manifests_own_sections_is_refused(key):
+    with pytest.raises(InputError, match=f"no key `{key}`"):
+        Job("default", load_recipe("default", [f"{key}=0.9"]), work=None).recipe(PretrainingRecipe)
