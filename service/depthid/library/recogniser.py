@@ -67,7 +67,8 @@ class Recogniser:
         return Stream(partial(open_recording, **options), start)
 
     def _identification(self, recording: Recording, **wanted: bool) -> Identification:
-        return Identification(self._bundle, *load_named_gallery(self._data, self._bundle), recording, **wanted)
+        gallery, names = load_named_gallery(self._data, self._bundle)
+        return Identification(self._bundle, gallery, names, recording, **wanted)
 
 
 class Stream:

@@ -45,10 +45,10 @@ class Lens:
 
     def straighten(self, image: NDArray[Any]) -> NDArray[Any]:
         # The nearest reading, since a mean across an edge would be a surface that is not there.
-        return cv2.remap(image, self._sources_xy, None, cv2.INTER_NEAREST)  # type: ignore[call-overload,no-any-return]
+        return cv2.remap(image, self._sources_xy, None, cv2.INTER_NEAREST)
 
     def stored_image(self, straight: NDArray[Any]) -> NDArray[Any]:
-        return cv2.remap(straight, self._targets_xy, None, cv2.INTER_NEAREST)  # type: ignore[call-overload,no-any-return]
+        return cv2.remap(straight, self._targets_xy, None, cv2.INTER_NEAREST)
 
     def stored_box(self, left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:
         inside = self._sources_xy[top:bottom, left:right]
@@ -57,7 +57,8 @@ class Lens:
         return int(x0), int(y0), int(x1), int(y1)
 
     def _pixels_xy(self) -> Floats:
-        return np.dstack(np.indices(self._sources_xy.shape[:2], np.float32)[::-1])
+        rows, columns = np.indices(self._sources_xy.shape[:2], np.float32)
+        return np.dstack([columns, rows])
 
     def _rays(self, points_xy: Floats) -> NDArray[Any]:
         pinhole = cv2.undistortImagePoints(

@@ -129,7 +129,3 @@ class SensorOptions:
     @property
     def is_live(self) -> bool:
         return self.source in SENSOR_KINDS or self.source.endswith(".py")
-
-
-def KinectOptions(serial: str | None, driver: KinectDriver, pipeline: Decoder) -> SensorOptions:
-    return SensorOptions(KINECT, serial, driver, pipeline)

@@ -7,10 +7,10 @@ import structlog
 from depthid.domain.frame import Frame
 from depthid.sources.live.playback import Playback, SourceEnded
 from depthid.sources.live.watchdog import WatchedSensor
-from depthid.sources.options import KINECT, SensorOptions
+from depthid.sources.options import SensorOptions
 from depthid.sources.recordings.recording import open_recording
 
-__all__ = ["KINECT", "LiveSource", "SourceEnded", "open_source"]
+__all__ = ["LiveSource", "SourceEnded", "open_source"]
 
 log = structlog.get_logger()
 

@@ -68,7 +68,7 @@ def _times_s(path: File, candidates: list[Variable], count: int) -> list[float] 
     for variable in candidates:
         if variable.dtype.kind in "uif" and math.prod(variable.shape) == count:
             with reading(path):
-                return times.as_seconds(np.ravel(next(variable.slices(None))).tolist())
+                return times.as_seconds(np.asarray(next(variable.slices(None))).ravel().tolist())
     return None
 
 

@@ -72,7 +72,7 @@ def _check_last_page(database: Path) -> None:
 def limit_chunks(path: Path) -> None:
     """From now on, in this process. rosbags unpacks a chunk whole, whatever size it turns out to have."""
     with importing(path, "ros"):
-        from lz4.frame import LZ4FrameDecompressor
+        from lz4.frame import LZ4FrameDecompressor  # type: ignore[import-untyped]
         from rosbags.rosbag1.reader import decompressors
         from rosbags.rosbag2 import storage_mcap
 
