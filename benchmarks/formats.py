@@ -4,7 +4,6 @@ python -m benchmarks.formats RECORDING [recording options]
 """
 
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -43,13 +42,11 @@ def main(recording: Path, options: RecordingOptions) -> None:
         with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
             without_discovery(Path(folder), patch)
             copy = depthid.open_recording(write(Path(folder, name), frames, original.fps, original.intrinsics))
-            started_s = time.process_time()
-            sum(1 for _ in copy)
-            read_ms = 1000 * (time.process_time() - started_s) / len(copy)
             found = boxes(copy)
-        same = sum(mine == theirs for mine, theirs in zip(found, expected, strict=False))
-        tracks = len({track for frame in found for track, _ in frame})
-        print(f"{name:<26}{tracks} tracks; same boxes in {same} of {len(found)} frames; {read_ms:.1f} ms to read one")
+        pairs = list(zip(found, expected, strict=False))
+        same_tracks = sum(dict(mine).keys() == dict(theirs).keys() for mine, theirs in pairs)
+        same_boxes = sum(mine == theirs for mine, theirs in pairs)
+        print(f"{name:<26}{len(found)} frames: {same_tracks} with the same tracks, {same_boxes} with the same boxes")
 
 
 if __name__ == "__main__":
