@@ -50,6 +50,14 @@ def test_times_and_a_body_index_come_with_the_frames():
     assert np.array_equal(frames[0].body_index, LATER[0] > 0)
 
 
+def test_a_recordings_own_frames_keep_their_camera_and_times(recogniser):
+    frames = list(depthid.open_recording(LATER[:, :400], intrinsics=(360, 360, 250, 200), fps=10))
+    again = list(depthid.open_recording(iter(frames[::2])))
+    assert [(frame.intrinsics.fx, frame.captured_at_s) for frame in again[:2]] == [(360, 0), (360, 0.2)]
+    stream = recogniser.stream(segmented=True)
+    assert [stream.step(frame).time_s for frame in frames[:2]] == [0, 0.1]
+
+
 def test_one_frame_at_a_time_is_the_same_as_all_at_once(recogniser):
     stream = recogniser.stream(**OPTIONS)
     results = [stream.step(depth) for depth in LATER]

@@ -111,3 +111,8 @@ def test_a_link_to_another_file_is_not_followed(tmp_path):
         file["depth"] = h5py.ExternalLink(tmp_path / "other.h5", "depth")
     for path in (tmp_path / "a.h5", tmp_path / "a.h5/depth"):
         assert "holds no array" in depthid("inspect", path).err
+    save_virtual(tmp_path / "b.h5", ".", 3)
+    with h5py.File(tmp_path / "b.h5", "a") as file:
+        file["depth"] = h5py.ExternalLink(tmp_path / "other.h5", "depth")
+    with pytest.raises(InputError, match="is virtual"):
+        read(tmp_path / "b.h5", max_bytes=1 << 30)

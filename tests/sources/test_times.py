@@ -55,8 +55,10 @@ def times_of(path, **options):
         "time,file\r\n10.9,depth\\3.png\r\n10.1,depth\\1.png\r\n10.3,depth\\2.png".encode("utf-8-sig"),
         "1.png\t100\r\n2.png\t300\r\n3.png\t900\r\n\r\n".encode("utf-16"),
         b"1.0e-01\n3.0e-01\n9.0e-01\n",
+        b"Zeit;Datei\n10,1;1.png\n10,3;2.png\n10,9;3.png\n",
+        b"# 3 frames\n0 7.1\n1 7.3\n2 7.9\n",
     ],
-    ids=["tum", "spreadsheet", "powershell", "kitti"],
+    ids=["tum", "spreadsheet", "powershell", "kitti", "decimal commas", "counted"],
 )
 def test_a_list_gives_the_times_and_fps_overrules_it(tmp_path, listing):
     save_frames(tmp_path / "depth", room())
@@ -68,6 +70,8 @@ def test_a_list_gives_the_times_and_fps_overrules_it(tmp_path, listing):
 def test_a_list_that_does_not_fit_is_not_passed_over_in_silence(tmp_path):
     (save_frames(tmp_path, room()) / "depth.txt").write_text("0.1 a.png\n0.2 b.png\n")
     assert "depth.txt: has 2 times, which do not fit the 3 frames; give --fps" in depthid("inspect", tmp_path).err
+    (tmp_path / "depth.txt").write_text("0.1\n0.3\n0.2\n")
+    assert "do not rise" in depthid("inspect", tmp_path).err
     assert times_of(tmp_path, fps=10) == [0, 0.1, 0.2]
 
 

@@ -81,7 +81,7 @@ class Stream:
 
     def step(self, depth: Any, time_s: float | None = None, body_index: Any = None) -> FrameResult:
         """Who is in an (H, W) frame. Without times, frames are taken to come at `fps`."""
-        item = (time_s, depth, body_index)
+        item = depth if isinstance(depth, Frame | UnreadableFrame) else (time_s, depth, body_index)
         if self._running is None:
             recording = self._open([item])
             self._running = recording.converter(), self._start(recording)

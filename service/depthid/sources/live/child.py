@@ -13,7 +13,7 @@ from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame
 from depthid.sources.live.drivers import DriverInfo
 from depthid.sources.live.drivers.interface import Report, SensorError
-from depthid.sources.options import SensorOptions
+from depthid.sources.options import SENSOR_KINDS, SensorOptions
 from depthid.sources.orientation import Orientation
 
 _STOP_S = 2.0
@@ -48,7 +48,8 @@ def _run(sender: Connection, driver: DriverInfo, options: SensorOptions, attempt
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    orientation = Orientation(options.frames.rotate_deg)
+    # A script's frames are read as a recording's are, which turns them.
+    orientation = Orientation(options.frames.rotate_deg if options.source in SENSOR_KINDS else 0)
     with contextlib.suppress(BrokenPipeError):
         try:
             with contextlib.closing(driver.load().stream(options, attempt)) as run:

@@ -37,12 +37,13 @@ def hdf5_variables(path: File, options: RecordingOptions) -> dict[str, Variable]
 def _other_files(path: File, options: RecordingOptions, dataset: Any) -> set[Path]:
     """Those that hold the pixels of a virtual dataset, or of one with external storage."""
     others = {source.file_name for source in dataset.virtual_sources()} if dataset.is_virtual else set()
-    others = (others | {name for name, _, _ in dataset.external or ()}) - {"."}
+    others |= {name for name, _, _ in dataset.external or ()}
     if not others:
         return set()
+    # Even a source in this file may be a link to another.
     if options.max_bytes is not None or not isinstance(path, Path):
-        raise InputError(f"{path}: {dataset.name} is kept in other files; save it in this one")
-    files = {(path.parent / name).resolve() for name in others}
+        raise InputError(f"{path}: {dataset.name} is virtual, or kept in other files; save it as a plain dataset")
+    files = {(path.parent / name).resolve() for name in others - {"."}}
     if missing := sorted(file for file in files if not file.is_file()):  # HDF5 would fill in zeros
         raise InputError(f"{path}: {dataset.name} is kept in {missing[0]}, which is missing")
     return files - {path.resolve()}

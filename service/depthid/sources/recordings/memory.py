@@ -3,13 +3,14 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sized
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from depthid.domain.errors import InputError
-from depthid.domain.frame import UnreadableFrame
+from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.sources.options import RecordingOptions
 from depthid.sources.recordings.recording import Recording
 from depthid.sources.recordings.stack import KINECT_SHAPES, Image, Pixels, Stack, check_size
@@ -20,7 +21,7 @@ _TIMED_FRAMES = 16
 
 
 def open_frames(frames: Iterable[Any], options: RecordingOptions) -> Recording:
-    """Each item is (H, W) depth, or a tuple of its time in seconds, the depth and perhaps a body index."""
+    """Each item is (H, W) depth, a tuple of its time in seconds, the depth and perhaps a body index, or a `Frame`."""
     if hasattr(frames, "__array__") and len(shape := getattr(frames, "shape", ())) in (2, 3):
         if len(shape) == 2:
             frames = [frames]
@@ -30,12 +31,19 @@ def open_frames(frames: Iterable[Any], options: RecordingOptions) -> Recording:
         raise InputError(f"a recording is a path, an array or an iterable of frames, not {type(frames).__name__}")
 
     if isinstance(frames, Sized) and not isinstance(frames, Iterator):
-        first = itertools.islice(_images(frames), _TIMED_FRAMES)
-        fps = usual_fps([image.time_s or 0 for image in first if isinstance(image, Image)])
-        recording = Recording(Path(NAME), options, Stack(len(frames), lambda: _images(frames), fps=fps))
+        first = next(iter(frames), None)
+        timed = itertools.islice(_images(frames), _TIMED_FRAMES)
+        fps = usual_fps([image.time_s or 0 for image in timed if isinstance(image, Image)])
+        stack = Stack(len(frames), lambda: _images(frames), fps=fps)
     else:
-        passes = list(itertools.tee(_images(frames)))  # one to find the size and the unit, and one to use
-        recording = Recording(Path(NAME), options, Stack(0, lambda: _next_pass(passes)))
+        rest = iter(frames)
+        first = next(rest, None)
+        items = itertools.chain([] if first is None else [first], rest)
+        passes = list(itertools.tee(_images(items)))  # one to find the size and the unit, and one to use
+        stack = Stack(0, lambda: _next_pass(passes))
+    if isinstance(first, Frame):
+        stack = replace(stack, intrinsics=first.intrinsics, mm_per_unit=1)
+    recording = Recording(Path(NAME), options, stack)
     recording.require_intrinsics()
     return recording
 
@@ -52,6 +60,10 @@ def _images(frames: Iterable[Any]) -> Iterator[Image | UnreadableFrame]:
 
 def to_image(index: int, item: Any) -> Image | UnreadableFrame:
     origin = f"{NAME}[{index}]"
+    if isinstance(item, UnreadableFrame):
+        return item
+    if isinstance(item, Frame):
+        item = (item.captured_at_s, item.depth_mm, item.body_index)
     time_s, depth, body_index = (
         (*item, None)[:3] if isinstance(item, tuple) and len(item) in (2, 3) else (None, item, None)
     )

@@ -17,6 +17,7 @@ _MAX_LIST_BYTES = 64 << 20
 _EPOCH_S = (1.1e9, 4.2e9)  # 2004 to 2103
 _STEP_S = (0.0105, 60.0)  # from one frame to the next; a number that moves otherwise is no clock
 _DATE = re.compile(r"(?<!\d)(20\d\d)" + r"\D?(\d\d)" * 5 + r"(?:\D?(\d{1,9}))?")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+[;\s])")
 _TIME = re.compile(r"\d+(\.\d*)?([eE][+-]?\d+)?")
 
 
@@ -25,10 +26,10 @@ def usual_fps(times_s: Sequence[float]) -> float | None:
     return 1 / step_s if step_s > 0 else None
 
 
-def as_seconds(values: Sequence[float]) -> list[float] | None:
+def as_seconds(values: Sequence[float], *, may_repeat: bool = False) -> list[float] | None:
     """Times in whichever unit they plainly have; None if they do not rise, or only count the frames."""
     steps = _steps(values)
-    if not (steps and all(step > 0 for step in steps)):
+    if not (steps and all(step > 0 or (may_repeat and step == 0) for step in steps)):
         return None
     step = statistics.median(steps)
     units = [unit for unit in (1, 1e3, 1e6, 1e9) if _EPOCH_S[0] < values[0] / unit < _EPOCH_S[1]]
@@ -109,26 +110,33 @@ def _dates(series: Sequence[str]) -> list[float]:
 
 def listed_times(listing: File, frames: Sequence[File]) -> dict[File, float] | None:
     """From rows of a time and a file's name, as TUM's depth.txt has, or of a time alone. None if they only count."""
+    rows = _rows(listing)
+    by_name = {name: numbers for numbers, file_names in rows for name in file_names}
+    if all(frame.name in by_name for frame in frames):
+        pairs = sorted(((by_name[frame.name], frame) for frame in frames), key=lambda pair: pair[0])
+    elif len(rows) == len(frames):
+        pairs = [(numbers, frame) for (numbers, _), frame in zip(rows, frames, strict=True)]
+    elif rows:
+        raise InputError(f"{listing}: has {len(rows):,} times, which do not fit the {len(frames):,} frames; give --fps")
+    else:
+        return None
+    columns = list(zip(*(numbers for numbers, _ in pairs), strict=False))
+    if times_s := next(filter(None, (as_seconds(column, may_repeat=True) for column in columns)), None):
+        return {frame: time_s for (_, frame), time_s in zip(pairs, times_s, strict=True)}
+    if len(frames) > 1 and not all(value % 1 == 0 for column in columns for value in column):
+        raise InputError(f"{listing}: its times do not rise as a camera's would; give --fps")
+    return None
+
+
+def _rows(listing: File) -> list[tuple[list[float], list[str]]]:
+    """The numbers and the names of files in each row that has a number."""
     with reading(listing):
         content = listing.read_bytes() if size_of(listing) <= _MAX_LIST_BYTES else b""
     text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    by_name, unnamed = {}, []
+    rows = []
     for line in text.splitlines():
-        time, name = [*re.split(r"[\s,;]+", line.strip().replace('"', ""), maxsplit=1), ""][:2]
-        if _TIME.fullmatch(name):
-            time, name = (time, "") if _TIME.fullmatch(time) else (name, time)
-        if _TIME.fullmatch(time):
-            unnamed.append(float(time))
-            by_name[PurePosixPath(name.rstrip(",; ").replace("\\", "/")).name] = float(time)
-    if all(frame.name in by_name for frame in frames):
-        pairs = sorted((by_name[frame.name], frame) for frame in frames)
-    elif len(unnamed) == len(frames):
-        pairs = list(zip(unnamed, frames, strict=True))
-    elif unnamed:
-        raise InputError(
-            f"{listing}: has {len(unnamed):,} times, which do not fit the {len(frames):,} frames; give --fps"
-        )
-    else:
-        return None
-    times_s = as_seconds([time for time, _ in pairs])
-    return {frame: time_s for (_, frame), time_s in zip(pairs, times_s, strict=True)} if times_s else None
+        line = _DECIMAL_COMMA.sub(".", line.partition("#")[0].replace('"', "").strip())
+        cells = re.split(r"[\s,;]+", line)
+        if numbers := [float(cell) for cell in cells if _TIME.fullmatch(cell)]:
+            rows.append((numbers, [PurePosixPath(cell.replace("\\", "/")).name for cell in cells]))
+    return rows

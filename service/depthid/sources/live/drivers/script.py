@@ -7,7 +7,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 
-from depthid.domain.frame import UnreadableFrame
+from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.sources.live.drivers.interface import Opening, Report, SensorError, Started, Survey
 from depthid.sources.options import SensorOptions
 from depthid.sources.recordings.memory import open_frames
@@ -23,8 +23,8 @@ def stream(options: SensorOptions, attempt: int) -> Generator[Report]:
     frames = runpy.run_path(options.source).get("frames")
     if not callable(frames):
         raise SensorError(f"{options.source} defines no function `frames`")
-    timed = (item if isinstance(item, tuple) else (time.monotonic(), item) for item in frames())
-    recording = open_frames(timed, replace(options.frames, rotate_deg=0, fps=None))
+    timed = (item if isinstance(item, tuple | Frame) else (time.monotonic(), item) for item in frames())
+    recording = open_frames(timed, replace(options.frames, fps=None))
     yield Started(None)
     for frame in recording:
         if isinstance(frame, UnreadableFrame):
