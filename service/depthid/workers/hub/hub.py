@@ -143,8 +143,8 @@ class Hub:
             standing, track = read_standing(connection), last_track(connection)
             stored = read_sensors(connection)
         # Without Redis, no sensor but this process's own can ever report.
-        is_alone = settings.sensors and settings.redis.url is None
-        self.live.resume(standing, {*settings.sensors, *(() if is_alone else stored)}, track)
+        is_alone = bool(settings.sensors) and settings.redis.url is None
+        self.live.resume(standing, {*settings.sensors, *(() if is_alone else stored)}, is_alone, track)
         self._catalogue.refresh()
         try:
             note_destinations(self.database, settings)

@@ -35,12 +35,13 @@ class Live:
         self._has_changed = False
         self._corrected_through = 0
         self._offset_s = 0.0
+        self._is_alone = False
 
-    def resume(self, standing: Iterable[SavedPart], sensors: Collection[str], last_track: int) -> None:
-        """Carry on from before a restart, with these sensors only."""
+    def resume(self, standing: Iterable[SavedPart], sensors: Collection[str], is_alone: bool, last_track: int) -> None:
+        """Carry on from before a restart, with these sensors only. Unless `is_alone`, more may be added later."""
         now_s = time.monotonic()
         with self.lock:
-            self.last_track = last_track
+            self.last_track, self._is_alone = last_track, is_alone
             self._site.resume(standing, self._to_unix_s(), now_s)
             for name in sensors:
                 self._site.expect(name, now_s)
@@ -60,6 +61,9 @@ class Live:
             for name in before.sensors.keys() - catalogue.sensors.keys():
                 if (sensor := self._site.sensors.get(name)) and sensor.is_stale:
                     self._remove(name)
+            for name in () if self._is_alone else catalogue.sensors.keys() - self._site.sensors.keys():
+                self._site.expect(name, time.monotonic())  # a restore brought it, or it was placed ahead of time
+                self._note_change()
 
     def correct(self, corrections: Mapping[int, Correction]) -> None:
         """By their ids. Each is applied once, however often it is given."""
