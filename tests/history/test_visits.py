@@ -147,7 +147,7 @@ def test_pages_and_totals_hold_exactly_what_overlaps_the_window(crowded, data):
     with database.read() as connection:
         while before or not listed:
             page, before = page_of_visits(connection, search, read_labels(connection), 7, before)
-            listed += [each.visit_id for each in page] or [None]
+            listed += [each["visit_id"] for each in page] or [None]
     assert listed == ([each.visit_id for each in expected] or [None])
     filters = {"person_id": search.person_id, "sensors": search.sensors, "zone_id": search.zone_id}
     totals = found(database, since, asked.until_s - START_S, **filters).totals

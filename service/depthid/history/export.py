@@ -77,7 +77,7 @@ def visits_csv(database: Database, search: VisitSearch) -> Iterator[bytes]:
         while True:
             with database.read() as connection:
                 page, before = page_of_visits(connection, search, read_labels(connection), PAGE, before)
-            yield from map(_visit_rows, page)
+            yield from (_visit_rows(schemas.Visit.model_validate(each)) for each in page)
             if before is None:
                 return
 

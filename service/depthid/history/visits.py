@@ -2,9 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cache
 from sqlite3 import Connection, Row
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from depthid import schemas
 from depthid.history.blind import blind_spans_ms, blind_times, describe_blind, watching_sensors
@@ -15,6 +18,8 @@ from depthid.store.blind import read_blind
 from depthid.store.times import Window
 from depthid.store.visit_search import VisitSearch
 
+Fields = dict[str, Any]
+Key = TypeVar("Key")
 Place = tuple[int, int]  # in a search's order: the beginning in milliseconds, and the id
 
 
@@ -22,14 +27,22 @@ def find_visits(
     connection: Connection, search: VisitSearch, limit: int, before: Place | None = None, *, is_serving: bool
 ) -> schemas.Visits:
     """One page, newest first, with the totals and the blind time of the whole window."""
+    return schemas.Visits.model_validate_json(visits_json(connection, search, limit, before, is_serving=is_serving))
+
+
+def visits_json(
+    connection: Connection, search: VisitSearch, limit: int, before: Place | None, *, is_serving: bool
+) -> bytes:
+    """The same, made from plain values: building a month of visits as models would take most of the time."""
     labels = read_labels(connection)
     page, following = page_of_visits(connection, search, labels, limit, before)
-    return schemas.Visits(
-        visits=page,
-        totals=_totals(connection, search, labels),
-        blind=bearing_blind(connection, search, labels, is_serving),
-        next_cursor=following and "{}_{}".format(*following),
-    )
+    answer = {
+        "visits": page,
+        "totals": _totals(connection, search, labels),
+        "blind": [each.model_dump() for each in bearing_blind(connection, search, labels, is_serving)],
+        "next_cursor": following and "{}_{}".format(*following),
+    }
+    return msgspec.json.encode(answer)
 
 
 def bearing_blind(connection: Connection, search: VisitSearch, labels: Labels, is_serving: bool) -> list[schemas.Blind]:
@@ -39,20 +52,20 @@ def bearing_blind(connection: Connection, search: VisitSearch, labels: Labels, i
 
 def page_of_visits(
     connection: Connection, search: VisitSearch, labels: Labels, limit: int, before: Place | None
-) -> tuple[list[schemas.Visit], Place | None]:
-    """With the place before which the next page lies, if there is one."""
+) -> tuple[list[Fields], Place | None]:
+    """The fields of each `schemas.Visit`, and the place before which the next page lies, if there is one."""
     found = visit_search.search_visits(connection, search, limit + 1, before)
     rows = found[:limit]
     if not rows:
         return [], None
     stays = defaultdict(list)
     for stay in visit_search.stays_of(connection, [row["visit_id"] for row in rows]):
-        stays[stay["visit_id"]].append(stay)
+        stays[stay[0]].append(stay)
     blind = read_blind(connection, Window(rows[-1]["began_ms"] / 1000, max(row["seen_ms"] for row in rows) / 1000))
     blindness = cache(lambda sensor: Cover(blind_spans_ms(blind, sensor)))
     described = [_describe(row, stays[row["visit_id"]], labels, blindness) for row in rows]
     following = (rows[-1]["began_ms"], rows[-1]["visit_id"]) if len(found) > limit else None
-    return list(map(schemas.Visit.model_validate, described)), following
+    return described, following
 
 
 def occupied_spans_ms(
@@ -65,41 +78,47 @@ def occupied_spans_ms(
     return [span for spans in by_visit.values() for span in union(spans)]
 
 
-def _describe(
-    visit: Row, stays: Sequence[Row], labels: Labels, blindness: Callable[[str | None], Cover]
-) -> dict[str, Any]:
-    """As plain values, which pydantic reads much faster than Python builds its models."""
+def _describe(visit: Row, stays: Sequence[Row], labels: Labels, blindness: Callable[[str | None], Cover]) -> Fields:
     visit_id, person_id, state, began_ms, seen_ms, is_open, corrected = visit
-    listed, rooms, zones_ms = [], defaultdict(list), defaultdict[int, int](int)
+    listed, rooms_ms, zones_ms, room_ends_ms = [], dict[str, int](), dict[int, int](), dict[str, int]()
     blind_ms, last_sensor, last_ms = 0, None, began_ms
     for _, _, sensor, zone_id, from_ms, to_ms in stays:
         end_ms, room = max(from_ms, seen_ms) if to_ms is None else to_ms, sensor and labels.room(sensor)
         if room:
-            rooms[room].append((from_ms, end_ms))
-            # Between two rooms, they count as still in the first.
-            blind_ms += blindness(last_sensor or sensor).within(last_ms, from_ms)
-            last_sensor, last_ms = sensor, max(last_ms, from_ms)
+            counted_ms = max(from_ms, room_ends_ms.get(room, 0))  # two sensors that are not placed may share it
+            room_ends_ms[room] = max(end_ms, counted_ms)
+            rooms_ms[room] = rooms_ms.get(room, 0) + room_ends_ms[room] - counted_ms
+            if last_sensor:  # between two rooms, they count as still in the first
+                blind_ms, last_ms = blind_ms + blindness(last_sensor).within(last_ms, from_ms), from_ms
+            last_sensor = sensor
         else:
-            zones_ms[zone_id] += end_ms - from_ms
-        place = {"sensor": sensor, "room": room, "zone_id": zone_id, "zone": labels.zones.get(zone_id)}
-        listed.append(place | {"began": from_ms / 1000, "ended": to_ms and to_ms / 1000})
-    rooms_ms = {room: sum(end - start for start, end in union(spans)) for room, spans in rooms.items()}
+            zones_ms[zone_id] = zones_ms.get(zone_id, 0) + end_ms - from_ms
+        listed.append(
+            {
+                "sensor": sensor,
+                "room": room,
+                "zone_id": zone_id,
+                "zone": labels.zones.get(zone_id),
+                "began": datetime.fromtimestamp(from_ms / 1000, UTC),
+                "ended": to_ms and datetime.fromtimestamp(to_ms / 1000, UTC),
+            }
+        )
     return {
         "visit_id": visit_id,
         "state": state,
         "person": labels.people.get(person_id),
         "person_id": person_id,
-        "began": began_ms / 1000,
-        "ended": None if is_open else seen_ms / 1000,
+        "began": datetime.fromtimestamp(began_ms / 1000, UTC),
+        "ended": None if is_open else datetime.fromtimestamp(seen_ms / 1000, UTC),
         "seconds": (seen_ms - began_ms) / 1000,
         "blind_seconds": (blind_ms + blindness(last_sensor).within(last_ms, seen_ms)) / 1000,
-        "corrected": corrected,
-        "stays": listed,
+        "corrected": bool(corrected),
         **_times(rooms_ms, zones_ms, labels),
+        "stays": listed,
     }
 
 
-def _totals(connection: Connection, search: VisitSearch, labels: Labels) -> schemas.Totals:
+def _totals(connection: Connection, search: VisitSearch, labels: Labels) -> Fields:
     count, total_ms = visit_search.total_visits(connection, search)
     places_ms = visit_search.total_stays(connection, search)
     rooms_ms, sensors = Counter[str](), defaultdict(list)
@@ -111,7 +130,7 @@ def _totals(connection: Connection, search: VisitSearch, labels: Labels) -> sche
         if len(names) > 1:
             rooms_ms[room] = _length_within(occupied_spans_ms(connection, search, names), search.window)
     zones_ms = {zone_id: stay_ms for zone_id, stay_ms in places_ms.items() if isinstance(zone_id, int)}
-    return schemas.Totals(visits=count, seconds=total_ms / 1000, **_times(rooms_ms, zones_ms, labels))
+    return {"visits": count, "seconds": total_ms / 1000, **_times(rooms_ms, zones_ms, labels)}
 
 
 def _length_within(spans_ms: Iterable[tuple[int, int]], window: Window) -> int:
@@ -119,15 +138,15 @@ def _length_within(spans_ms: Iterable[tuple[int, int]], window: Window) -> int:
     return sum(max(0, min(ended_ms, until_ms) - max(began_ms, since_ms)) for began_ms, ended_ms in spans_ms)
 
 
-def _times(rooms_ms: Mapping[str, int], zones_ms: Mapping[int, int], labels: Labels) -> dict[str, Any]:
-    """The longest first."""
+def _times(rooms_ms: Mapping[str, int], zones_ms: Mapping[int, int], labels: Labels) -> Fields:
     return {
-        "rooms": [
-            {"room": room, "seconds": rooms_ms[room] / 1000}
-            for room in sorted(rooms_ms, key=rooms_ms.__getitem__, reverse=True)
-        ],
+        "rooms": [{"room": room, "seconds": stay_ms / 1000} for room, stay_ms in _longest_first(rooms_ms)],
         "zones": [
-            {"zone_id": zone_id, "zone": labels.zones.get(zone_id), "seconds": zones_ms[zone_id] / 1000}
-            for zone_id in sorted(zones_ms, key=zones_ms.__getitem__, reverse=True)
+            {"zone_id": zone_id, "zone": labels.zones.get(zone_id), "seconds": stay_ms / 1000}
+            for zone_id, stay_ms in _longest_first(zones_ms)
         ],
     }
+
+
+def _longest_first(times_ms: Mapping[Key, int]) -> Iterable[tuple[Key, int]]:
+    return sorted(times_ms.items(), key=lambda item: -item[1]) if len(times_ms) > 1 else times_ms.items()

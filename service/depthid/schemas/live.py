@@ -14,7 +14,6 @@ from depthid.domain.observation import Flaw, Posture
 from depthid.domain.plan import Point
 from depthid.schemas.base import View, utc
 from depthid.schemas.places import Occupancy, SensorSummary
-from depthid.site.occupancy import floor_in_view
 from depthid.store.sensors import StoredSensor
 
 
@@ -136,7 +135,7 @@ class Sensor(SensorSummary):
     floor: Floor | None
     over_limit: int = Field(description="People left out of the latest frame.")
     last_frame_at: datetime | None
-    reach_xy_m: Points = Field(description="The most of its own floor that it may see. Walls are not known.")
+    reach_xy_m: Points = Field(description="The part of its own floor that it sees. Empty until it has reported.")
 
     @classmethod
     def of(cls, stored: StoredSensor, health: SensorHealth, last_frame_s: float | None) -> Self:
@@ -148,7 +147,7 @@ class Sensor(SensorSummary):
             intrinsics=health.intrinsics,
             floor=health.floor,
             over_limit=health.over_limit,
-            reach_xy_m=tuple(map(_to_the_millimetre, floor_in_view(health))),
+            reach_xy_m=health.reach_xy_m,
             last_frame_at=None if last_frame_s is None else utc(last_frame_s),
         )
 

@@ -80,7 +80,8 @@ def _matching(connection: Connection, search: VisitSearch) -> tuple[str, str, di
     """A table with its index, a condition, and the values that they need."""
     values: dict[str, Any] = search.window.bounds_ms()
     longest_ms, first_open_ms = connection.execute(
-        "SELECT (SELECT max(seen_ms - began_ms) FROM visits), (SELECT min(began_ms) FROM visits WHERE is_open)"
+        "SELECT (SELECT seen_ms - began_ms FROM visits INDEXED BY visits_by_length ORDER BY 1 DESC LIMIT 1),"
+        " (SELECT min(began_ms) FROM visits INDEXED BY open_visits WHERE is_open)"
     ).fetchall()[0]
     values |= {
         "earliest_ms": min(values["since_ms"] - (longest_ms or 0), first_open_ms or FOREVER_MS),

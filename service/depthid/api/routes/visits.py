@@ -14,7 +14,7 @@ from depthid.api.paging import Cursor, Moment, place_of
 from depthid.domain.identity import State
 from depthid.history import export
 from depthid.history.occupancy import occupancy_history
-from depthid.history.visits import find_visits
+from depthid.history.visits import visits_json
 from depthid.places.searches import visit_search
 from depthid.schemas.visits import OccupancyHistory
 from depthid.store.times import Window
@@ -52,11 +52,12 @@ class OccupancyQuery(Body):
     zone_id: Number | None = None
 
 
-@router.get("/visits")
-def search_visits(query: Annotated[VisitPaging, Query()], hub: TheHub) -> schemas.Visits:
+@router.get("/visits", response_model=schemas.Visits)
+def search_visits(query: Annotated[VisitPaging, Query()], hub: TheHub) -> Response:
     """Whatever overlaps the window, whole and newest first, with the blind time that bears on it."""
     with hub.database.read() as connection:
-        return find_visits(connection, query.search(connection), query.limit, place_of(query.cursor), is_serving=True)
+        found = visits_json(connection, query.search(connection), query.limit, place_of(query.cursor), is_serving=True)
+    return Response(found, media_type="application/json")
 
 
 @router.get("/visits.csv", **file_of("text/csv"))
