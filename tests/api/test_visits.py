@@ -135,6 +135,14 @@ def test_after_a_restore_dead_sensors_give_no_count_and_the_backups_open_visit_e
     assert {("lab", None)} < {(each["sensor"], each["ended"]) for each in service.get("/v1/visits")["blind"]}
 
 
+def test_a_restart_just_after_a_sensors_first_report_keeps_its_people(serve, monkeypatch):
+    monkeypatch.setattr("depthid.workers.hub.registrar.SensorRegistrar.step", lambda self: None)
+    service = serve()
+    service.show(seen(1))
+    service.recorded("person.unknown")
+    assert [each["stale"] for each in serve().get("/v1/subjects")["subjects"]] == [True]
+
+
 def test_sensors_that_a_restore_brings_are_waited_for(serve, tmp_path):
     service = serve()
     for name in ("bedroom", "door"):
@@ -181,6 +189,9 @@ def test_corrections_renaming_export_and_erasure_reach_a_past_visit(service):
         stream.next()
         assert service.command("correct", "hall", 1, "bo").status == 0
         stream.through("snapshot")
+    for name in ("Ada", "Bo"):
+        assert service.command("correct", "--visit", visits(service)[0]["visit_id"], name).status == 0
+        assert visits(service)[0]["person"] == name
     service.http.patch(f"/v1/people/{bo}", json={"name": "Bodil"}).raise_for_status()
     assert (visits(service, person_id=ada), one_visit(service, True, person_id=bo)["person"]) == ([], "Bodil")
     assert [json.loads(service.command("visits", "--json").out)] == visits(service)

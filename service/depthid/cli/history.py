@@ -58,22 +58,33 @@ def history(
 
 
 def correct(
-    sensor: Annotated[str, typer.Argument(metavar="SENSOR")],
-    track: Annotated[int, typer.Argument(metavar="TRACK", min=0, max=2**53, help="As `depthid history` shows it.")],
+    sensor: Annotated[str | None, typer.Argument(metavar="SENSOR")] = None,
+    track: Annotated[
+        int | None, typer.Argument(metavar="TRACK", min=0, max=2**53, help="As `depthid history` shows it.")
+    ] = None,
     name: Annotated[
         str | None, typer.Argument(metavar="[NAME]", help="Who it really is. Left out: not who it was taken for.")
+    ] = None,
+    visit: Annotated[
+        int | None, typer.Option(metavar="ID", min=0, max=2**53, help="From `depthid visits`, for SENSOR and TRACK.")
     ] = None,
     data: DataOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Say that a track, live or past, is someone else."""
+    """Say that a track or a visit is someone else."""
     from depthid.history import corrections
     from depthid.people.editing import id_of
     from depthid.store.audit import LOCAL
 
     with opened(config, data) as database:
-        corrections.correct(database, LOCAL, sensor, track, None if name is None else id_of(database, name))
-    typer.echo(f"Corrected track {track}.")
+        if visit is not None and track is None:
+            name = sensor  # it is then the only argument
+            corrections.correct_visit(database, LOCAL, visit, None if name is None else id_of(database, name))
+        elif visit is None and sensor is not None and track is not None:
+            corrections.correct(database, LOCAL, sensor, track, None if name is None else id_of(database, name))
+        else:
+            raise InputError("give either SENSOR TRACK [NAME], or --visit ID [NAME]")
+    typer.echo(f"Corrected track {track}." if visit is None else f"Corrected visit {visit}.")
 
 
 def audit(

@@ -1,21 +1,15 @@
 """`depthid sensors`, `zones` and `occupancy`."""
 
 import json
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from depthid.cli.operating import NameArgument, goes_on, opened, parse_polygon, show, show_table
 from depthid.cli.options import ConfigOption, DataOption, JsonOption
-from depthid.cli.plan import laying_out, parse_point
+from depthid.cli.plan import SensorArgument, change_sensor, laying_out, place, room
 from depthid.cli.times import spoken
 from depthid.domain.errors import InputError
-
-if TYPE_CHECKING:
-    from depthid.store.database import Database
-
-SensorArgument = Annotated[str, typer.Argument(metavar="SENSOR")]
 
 sensors = typer.Typer()
 zones = typer.Typer()
@@ -45,7 +39,7 @@ def occupancy(data: DataOption = None, config: ConfigOption = None, as_json: Jso
 def list_sensors(
     context: typer.Context, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """List sensors; pause one, place it, name its room, mask its view, or remove it."""
+    """List sensors; pause, place, mask or remove one."""
     if goes_on(context, config, data):
         return
     from depthid.places.sensors import describe_sensors
@@ -66,14 +60,14 @@ def pause(
     config: ConfigOption = None,
 ) -> None:
     """Stop a sensor from seeing anyone until it is resumed."""
-    _edit(opened(config, data), sensor, paused=True, pause_minutes=minutes)
+    change_sensor(opened(config, data), sensor, paused=True, pause_minutes=minutes)
     typer.echo(f"Paused {sensor}" + ("." if minutes is None else f" for {spoken(60 * minutes)}."))
 
 
 @sensors.command()
 def resume(sensor: SensorArgument, data: DataOption = None, config: ConfigOption = None) -> None:
     """End a pause."""
-    _edit(opened(config, data), sensor, paused=False)
+    change_sensor(opened(config, data), sensor, paused=False)
     typer.echo(f"Resumed {sensor}.")
 
 
@@ -92,59 +86,18 @@ def ignore(
     if clear == bool(regions):
         raise InputError("give either the regions' corners or --clear")
     ignored = tuple(map(parse_polygon, regions or ()))
-    _edit(opened(config, data), sensor, ignored=ignored)
+    change_sensor(opened(config, data), sensor, ignored=ignored)
     typer.echo(f"Regions that {sensor} ignores: {len(ignored)}.")
 
 
-@sensors.command()
-def place(
-    sensor: SensorArgument,
-    at: Annotated[str | None, typer.Option(metavar="X,Y", help="Metres on the plan.")] = None,
-    heading: Annotated[
-        float | None, typer.Option(metavar="DEGREES", help="Anticlockwise: 0 looks up the plan, and 90 to its left.")
-    ] = None,
-    beside: Annotated[
-        str | None,
-        typer.Option(metavar="SENSOR", help="The two are on this sensor's floor, as `depthid align` prints."),
-    ] = None,
-    off: Annotated[bool, typer.Option("--off", help="Take it off the plan.")] = False,
-    data: DataOption = None,
-    config: ConfigOption = None,
-) -> None:
-    """Put a sensor on the plan. This works before the first start too."""
-    from depthid.domain.plan import Placement
-    from depthid.places.aligning import place_beside
-    from depthid.store.audit import LOCAL
-
-    if off and at is None and heading is None and beside is None:
-        _edit(opened(config, data), sensor, placement=None)
-    elif off or at is None or heading is None or beside == sensor:
-        raise InputError("give --at and --heading, perhaps with --beside another sensor; or --off alone")
-    elif beside is None:
-        _edit(laying_out(config, data, sensor), sensor, placement=Placement(*parse_point(at), heading))
-    else:
-        placement = Placement(*parse_point(at), heading)
-        with laying_out(config, data, sensor, beside) as database:
-            place_beside(database, LOCAL, sensor, beside, placement)
-    typer.echo(f"Took {sensor} off the plan." if off else f"Placed {sensor}.")
-
-
-@sensors.command()
-def room(
-    sensor: SensorArgument,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Left out: the sensor's own name.")] = None,
-    data: DataOption = None,
-    config: ConfigOption = None,
-) -> None:
-    """Name the room that a sensor sees. Sensors with one name are one room."""
-    _edit(laying_out(config, data, sensor), sensor, room=name)
-    typer.echo(f"Named the room of {sensor}.")
+sensors.command()(place)
+sensors.command()(room)
 
 
 @sensors.command()
 def reviewed(sensor: SensorArgument, data: DataOption = None, config: ConfigOption = None) -> None:
     """Say that a knocked sensor's placement, zones and ignored regions are right."""
-    _edit(opened(config, data), sensor, reviewed=True)
+    change_sensor(opened(config, data), sensor, reviewed=True)
     typer.echo(f"{sensor} needs no review.")
 
 
@@ -205,7 +158,7 @@ def draw(
         zone = save_zone(database, LOCAL, earlier.zone_id if earlier else None, sensor, name, polygon_xy_m)
     if sensor is None and not is_placed:
         typer.echo("Warning: no sensor sees the plan yet; use `depthid sensors place`, or give --sensor.", err=True)
-    typer.echo(f"{'Redrew' if earlier else 'Added'} {zone.name}.")
+    typer.echo(f"{'Redrew' if earlier else 'Added'} {zone.name}{'' if sensor else ' on the plan'}.")
 
 
 @zones.command("remove")
@@ -217,11 +170,3 @@ def remove_zone(name: NameArgument, data: DataOption = None, config: ConfigOptio
     with opened(config, data) as database:
         jobs.remove_zone(database, LOCAL, jobs.zone_id_of(database, name))
     typer.echo("Removed the zone.")
-
-
-def _edit(opening: AbstractContextManager["Database"], sensor: str, **changes: Any) -> None:
-    from depthid.places.sensors import SensorEdit, edit_sensor
-    from depthid.store.audit import LOCAL
-
-    with opening as database:
-        edit_sensor(database, LOCAL, sensor, SensorEdit(**changes))

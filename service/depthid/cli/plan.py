@@ -1,9 +1,9 @@
-"""`depthid plan`."""
+"""`depthid plan`, and the parts of `depthid sensors` that lay the site out."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,6 +13,8 @@ from depthid.domain.errors import InputError
 
 if TYPE_CHECKING:
     from depthid.store.database import Database
+
+SensorArgument = Annotated[str, typer.Argument(metavar="SENSOR")]
 
 plan = typer.Typer()
 
@@ -32,9 +34,18 @@ def laying_out(config: Path | None, data: Path | None, *sensors: str) -> Iterato
         with database.read() as connection:
             is_unused = recorded_through_s(connection) is None
         for name in sensors:
-            if name in settings.sensors or (is_unused and not settings.sensors):
-                expect_sensor(database, name)
+            is_trusted = name in settings.sensors or (is_unused and not settings.sensors)
+            if is_trusted and expect_sensor(database, name):
+                typer.echo(f"{name} has not reported yet. If it is misspelt: depthid sensors remove {name}", err=True)
         yield database
+
+
+def change_sensor(opening: AbstractContextManager["Database"], sensor: str, **changes: Any) -> None:
+    from depthid.places.sensors import SensorEdit, edit_sensor
+    from depthid.store.audit import LOCAL
+
+    with opening as database:
+        edit_sensor(database, LOCAL, sensor, SensorEdit(**changes))
 
 
 def parse_point(text: str) -> tuple[float, float]:
@@ -43,6 +54,49 @@ def parse_point(text: str) -> tuple[float, float]:
     except (InputError, ValueError):
         raise InputError(f'a place is x,y in metres, such as "1.5,3", not {text!r}') from None
     return point
+
+
+def place(
+    sensor: SensorArgument,
+    at: Annotated[str | None, typer.Option(metavar="X,Y", help="Metres on the plan.")] = None,
+    heading: Annotated[
+        float | None, typer.Option(metavar="DEGREES", help="Anticlockwise: 0 looks up the plan, and 90 to its left.")
+    ] = None,
+    beside: Annotated[
+        str | None,
+        typer.Option(metavar="SENSOR", help="The two are on this sensor's floor, as `depthid align` prints."),
+    ] = None,
+    off: Annotated[bool, typer.Option("--off", help="Take it off the plan.")] = False,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Put a sensor on the plan. This works before the first start too."""
+    from depthid.domain.plan import Placement
+    from depthid.places.aligning import place_beside
+    from depthid.store.audit import LOCAL
+
+    if off and at is None and heading is None and beside is None:
+        change_sensor(opened(config, data), sensor, placement=None)
+    elif off or at is None or heading is None or beside == sensor:
+        raise InputError("give --at and --heading, perhaps with --beside another sensor; or --off alone")
+    elif beside is None:
+        change_sensor(laying_out(config, data, sensor), sensor, placement=Placement(*parse_point(at), heading))
+    else:
+        placement = Placement(*parse_point(at), heading)
+        with laying_out(config, data, sensor, beside) as database:
+            place_beside(database, LOCAL, sensor, beside, placement)
+    typer.echo(f"Took {sensor} off the plan." if off else f"Placed {sensor}.")
+
+
+def room(
+    sensor: SensorArgument,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Left out: the sensor's own name.")] = None,
+    data: DataOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Name the room that a sensor sees. Sensors with one name are one room."""
+    change_sensor(laying_out(config, data, sensor), sensor, room=name)
+    typer.echo(f"Named the room of {sensor}.")
 
 
 @plan.callback(invoke_without_command=True)

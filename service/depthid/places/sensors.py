@@ -44,13 +44,12 @@ def require_sensor(connection: Connection, name: str) -> StoredSensor:
     return known[name]
 
 
-def expect_sensor(database: Database, name: str) -> None:
-    """Add one that has not reported yet, so that it can be set up beforehand."""
+def expect_sensor(database: Database, name: str) -> bool:
+    """Add one that has not reported yet, so that it can be set up beforehand. False if it is known already."""
     if not re.fullmatch(SENSOR_NAME_PATTERN, name):
         raise InputError(f"{name!a}: {SENSOR_NAME_RULE}")
     with database.write() as connection:
-        if name not in sensors.read_sensors(connection):
-            sensors.save_sensor(connection, sensors.new_sensor(connection, name))
+        return sensors.add_sensors(connection, [name])
 
 
 def describe_sensors(database: Database) -> list[schemas.SensorSummary]:

@@ -1,6 +1,6 @@
 """What an operator has set for each sensor that has ever reported, or that has been placed ahead of time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
 
@@ -68,9 +68,10 @@ def plan_of(sensors: Mapping[str, StoredSensor], zones: Sequence[Zone]) -> Plan:
     return Plan(placements, zones, frozenset(name for name, each in sensors.items() if each.placement_needs_review))
 
 
-def new_sensor(connection: Connection, name: str) -> StoredSensor:
-    """One that was removed and has come back is in the same room."""
-    return StoredSensor(name, room_name=read_room_names(connection).get(name))
+def add_sensors(connection: Connection, names: Iterable[str]) -> bool:
+    """Whether any was new. One that was removed and has come back is in the same room."""
+    rows = ((name,) for name in names)
+    return connection.executemany("INSERT OR IGNORE INTO sensors (name) VALUES (?)", rows).rowcount > 0
 
 
 def save_sensor(connection: Connection, sensor: StoredSensor) -> None:

@@ -46,7 +46,7 @@ class SensorChange(Body):
     revision: Text | None = Field(None, description="As you last read it.")
 
     def edit(self) -> sensors.SensorEdit:
-        given, placement = self.model_fields_set, self.placement and Placement(**dict(self.placement))
+        given, placement = self.model_fields_set, Placement(**dict(self.placement)) if self.placement else None
         return sensors.SensorEdit(
             paused=self.paused,
             pause_minutes=self.pause_minutes,

@@ -102,6 +102,7 @@ class Live:
             news, self._news, self._has_changed, offset_s = self._news, News(), False, self._to_unix_s()
             news.visits, news.dropped_visit_ids = [visit.shifted(offset_s) for visit in visits], dropped
             news.standing, news.statuses, news.subjects = self._site.save(offset_s), self.statuses(), self.subjects()
+            news.new_sensors = news.statuses.keys() - self.catalogue.sensors.keys()
             return news
 
     def seen(self, sensor: str | None = None) -> list[Seen]:

@@ -1,6 +1,6 @@
 """What the hub's threads hand to one another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from depthid.domain.events import Event
@@ -54,4 +54,5 @@ class News:
     dropped_visit_ids: Sequence[int] = ()
     standing: Sequence[SavedPart] = ()
     statuses: Mapping[str, Status] = field(default_factory=dict)
+    new_sensors: Collection[str] = ()  # the database may lack them
     subjects: Sequence[Subject] = ()

@@ -13,6 +13,7 @@ from depthid.store.corrections import delete_corrections, waiting_corrections
 from depthid.store.database import Database, StorageError
 from depthid.store.history import StoredEvent, events_after
 from depthid.store.marks import set_mark
+from depthid.store.sensors import add_sensors
 from depthid.store.times import to_ms
 from depthid.workers.hub.live import Live, gap
 from depthid.workers.hub.news import Applied, News
@@ -90,6 +91,7 @@ class Recorder:
             self._credit_tracks(connection)
             events.append_events(connection, lost + news.events, self._bundle_id)
             events.save_standing(connection, news.standing)
+            add_sensors(connection, news.new_sensors)  # or a restart would not wait for them
             blind.note_statuses(connection, news.statuses, now_s)
             dropped = [visit_id for visit_id, visit in self._unsaved.items() if visit is None]
             visits.save_visits(connection, filter(None, self._unsaved.values()), dropped, now_s - self._retention_s)

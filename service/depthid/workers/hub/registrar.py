@@ -30,7 +30,8 @@ class SensorRegistrar:
 
     def _record(self, name: str, health: SensorHealth) -> None:
         with self._database.write() as connection:
-            before = sensors.read_sensors(connection).get(name) or sensors.new_sensor(connection, name)
+            sensors.add_sensors(connection, [name])
+            before = sensors.read_sensors(connection)[name]
             after = _updated(before, health)
             sensors.save_sensor(connection, after)
             if before.paused and not after.paused:
