@@ -43,11 +43,18 @@ class Floor:
     def tilt_deg(self) -> float:
         return math.degrees(math.asin(max(-1.0, min(1.0, -self.up[2]))))
 
+    @property
+    def roll_deg(self) -> float:
+        """As `from_mounting` takes it. A sensor that looks nearly straight down has none."""
+        return math.degrees(math.atan2(self.up[0], -self.up[1])) if abs(self.up[2]) < 0.93 else 0.0
+
     def rotation(self) -> Floats:
         """(3, 3) with the floor's axes as rows: floor point = rotation @ camera point + (0, 0, sensor_height_m)."""
         up_x, up_y, up_z = self.up
-        # Ahead is up × the camera's x axis, which stays defined when the sensor looks straight down.
-        length = math.hypot(up_y, up_z)
-        ahead_y, ahead_z = (up_z / length, -up_y / length) if length > 1e-6 else (0.0, 1.0)
-        right = (ahead_y * up_z - ahead_z * up_y, ahead_z * up_x, -ahead_y * up_x)
-        return np.array([right, (0.0, ahead_y, ahead_z), self.up], np.float32)
+        # Ahead is up × the image axis that is nearest to pointing right, which holds for a sensor that looks down too.
+        axis_x, axis_y = ((1, 0), (0, 1), (-1, 0), (0, -1))[round(self.roll_deg / 90) % 4]
+        x, y, z = -up_z * axis_y, up_z * axis_x, up_x * axis_y - up_y * axis_x
+        length = math.hypot(x, y, z)
+        x, y, z = x / length, y / length, z / length
+        right = (y * up_z - z * up_y, z * up_x - x * up_z, x * up_y - y * up_x)
+        return np.array([right, (x, y, z), self.up], np.float32)

@@ -48,6 +48,7 @@ class Grid:
         self.camera_rays = np.stack(np.broadcast_arrays(x, y[:, None], 1.0), axis=-1).astype(np.float32)
         blank = np.zeros(self.shape, np.float32)
         self.view = View(blank, self.camera_rays, np.ones(self.shape, np.bool_), 0.0, self.step / focal_px)
+        self._has_read = np.zeros(self.shape, np.bool_)  # many sensors have a margin that never does
         self.ignore(())
         self.stand_on(floor)
 
@@ -71,6 +72,7 @@ class Grid:
 
     def load(self, frame: Frame) -> None:
         _sample(frame.depth_mm, self.step, self.view.outside, self.view.depth_m)
+        self._has_read |= self.view.depth_m > 0
 
     def heights_m(self) -> Floats:
         """(H, W) above the floor; meaningless where there is no reading."""
@@ -106,7 +108,13 @@ class Grid:
         row = math.floor((y / z * self.lens.fy + self.lens.cy) / self.step) + 1
         column = math.floor((x / z * self.lens.fx + self.lens.cx) / self.step) + 1
         in_view = 0 <= row < self.shape[0] and 0 <= column < self.shape[1] and not self.view.outside[row, column]
-        return (row, column, float(z)) if in_view else None
+        return (row, column, float(z)) if in_view and self._is_among_readings(row, column) else None
+
+    def _is_among_readings(self, row: int, column: int) -> bool:
+        read = self._has_read
+        return all(
+            line.any() for line in (read[row, :column], read[row, column:], read[:row, column], read[row:, column])
+        )
 
 
 @kernel

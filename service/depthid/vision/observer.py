@@ -16,9 +16,10 @@ from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Flaw, MountingWarning, Observation, Patch, Sighting
 from depthid.vision.bodies.measuring import Body
-from depthid.vision.bodies.segmenter import Segmenter, Segments
+from depthid.vision.mounting.advice import Advisor
 from depthid.vision.options import ObserverOptions, Polygon
 from depthid.vision.schedule import Schedule
+from depthid.vision.segmenter import Segmenter, Segments
 from depthid.vision.tracking.track import Track
 from depthid.vision.tracking.tracker import Tracker
 
@@ -36,6 +37,7 @@ class Observer:
         self._options = options = options or ObserverOptions()
         self._tracker = Tracker(options, first_track)
         self._schedule = Schedule(options.rate_hz or (bundle.manifest.rate_hz if bundle else math.inf))
+        self._advisor = Advisor(options)
         self._segmenter: Segmenter | None = None
         self._segments: Segments | None = None
         self.ignore: tuple[Polygon, ...] = options.ignore  # may be replaced between frames
@@ -44,13 +46,13 @@ class Observer:
 
     @property
     def floor(self) -> Floor | None:
-        """As given or found. While it is None the sensor counts as level."""
-        return self._segmenter.floor if self._segmenter else self._options.floor
+        """As given or found; its height is a guess if none is in view. While it is None the sensor counts as level."""
+        return self._segmenter.mounting.floor if self._segmenter else self._options.floor
 
     @property
     def warnings(self) -> tuple[MountingWarning, ...]:
         """What seems wrong with the mounting, by all frames so far. Each may be withdrawn later."""
-        return self._segmenter.warnings if self._segmenter else ()
+        return tuple(self._advisor.warnings(self._segmenter.mounting)) if self._segmenter else ()
 
     @property
     def over_limit(self) -> int:
@@ -71,7 +73,7 @@ class Observer:
             return np.zeros((1, 1), np.int64)
         ids = np.zeros(len(self._segments.bodies) + 1, np.int64)  # the last stands for nobody
         for track in self._tracker.people:
-            if track.label is not None and track.id is not None:
+            if track.label is not None and track.id is not None and track.is_supported:
                 ids[track.label] = track.id
         return self._segmenter.grid.to_frame(ids.take(self._segments.labels))
 
@@ -79,6 +81,8 @@ class Observer:
         """Everyone in a frame. Those who are due and seen well enough get an embedding and, if asked for, its patch."""
         started = time.perf_counter()
         segmenter = self._segmenter_for(frame)
+        if segmenter.load(frame):
+            self._tracker.clear()
         self._segments = segments = segmenter.segment(frame, self._tracker.predict(frame.captured_at_s))
         segmented = time.perf_counter()
 
@@ -90,6 +94,8 @@ class Observer:
             lambda: batch.embed(label for label, body in enumerate(segments.bodies) if not body.flaws(max_range_m)),
             all_people=self._options.segmented or frame.body_index is not None,
         )
+        self._advisor.watch(self._tracker.in_sight)
+        segmenter.mounting.follow({t.id: t.body for t in self._tracker.in_sight if t.id is not None})
         speeds_m_s = {track.label: track.motion.speed_m_s for track in self._tracker.people if track.label is not None}
         self.knocks += segmenter.learn(frame, segments.labels, speeds_m_s)
         tracked = time.perf_counter()
@@ -111,9 +117,13 @@ class Observer:
         self, frame: Frame, segmenter: Segmenter, batch: "_Batch", patches_for: Container[int] | Literal["all"]
     ) -> Sighting:
         people = {track.id: track for track in self._tracker.people if track.id is not None}
-        hidden = {number: track for number, track in people.items() if track.label is None}
-        labels = {number: track.label for number, track in sorted(people.items()) if track.label is not None}
-        flaws = {number: self._flaws(people[number], hidden.values()) for number in labels}
+        labels = {
+            number: track.label
+            for number, track in sorted(people.items())
+            if track.label is not None and track.is_supported
+        }
+        unseen = [track for track in people.values() if track.label is None]
+        flaws = {number: self._flaws(people[number], unseen) for number in labels}
         usable = [number for number in labels if _is_usable(people[number].body, flaws[number])]
         flawed = [number for number in usable if flaws[number]]
         due = self._schedule.take_due(people, usable, frame.captured_at_s, flawed)
@@ -131,14 +141,17 @@ class Observer:
                     segmenter.grid.to_box(body.first_row, body.first_column, body.last_row, body.last_column),
                     segmenter.grid.to_point(body.head_row, body.head_column),
                     (body.x, body.y),
-                    body.top if segmenter.floor else body.top - body.bottom,
+                    body.top if segmenter.mounting.floor else body.top - body.bottom,
                     flaws[number],
                     embedding,
                     batch.patch(label) if is_wanted else None,
-                    exposure=Exposure() if embedding is None else batch.patch(label).exposure(),
+                    people[number].bearing.posture,
+                    Exposure() if embedding is None else batch.patch(label).exposure(),
                 )
             )
-        return Sighting(frame.captured_at_s, tuple(observations), tuple(hidden))
+        return Sighting(
+            frame.captured_at_s, tuple(observations), tuple(number for number in people if number not in labels)
+        )
 
     def _flaws(self, track: Track, hidden: Iterable[Track]) -> tuple[Flaw, ...]:
         body = track.body

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from depthid.domain.arrays import Floats
 from depthid.domain.kernel import kernel
-from depthid.domain.observation import Flaw
+from depthid.domain.observation import Flaw, Posture
 from depthid.vision.bodies.shape import is_thick, locate_head
 from depthid.vision.grid import NOBODY, Labels, View, point_at
 
@@ -47,6 +47,20 @@ class Body(NamedTuple):
     hidden: float  # that passes behind something
     contact: float  # that touches another body
     unseen_top: float  # that is cut or hidden at head height, so that the real top may be higher
+    postures: tuple[float, ...] = (0.0,) * len(Posture)  # the probability that it is a person in each, once judged
+
+    @property
+    def person_likeness(self) -> float:
+        return sum(self.postures)
+
+    @property
+    def standing(self) -> float:
+        return self.postures[0]
+
+    @property
+    def is_down(self) -> bool:
+        """Whether, if it is a person, they more likely lie or are on the floor than stand or sit."""
+        return sum(self.postures[2:]) > sum(self.postures[:2])
 
     @property
     def is_top_seen(self) -> bool:
@@ -60,6 +74,9 @@ class Body(NamedTuple):
     def has_head(self) -> bool:
         return self.head_likeness > 0.5
 
+    def spans(self, row: int, column: int) -> bool:
+        return self.first_row <= row <= self.last_row and self.first_column <= column <= self.last_column
+
     def flaws(self, max_range_m: float) -> tuple[Flaw, ...]:
         found = {
             Flaw.CUT: self.is_cut,
@@ -70,7 +87,7 @@ class Body(NamedTuple):
         return tuple(flaw for flaw, present in found.items() if present)
 
 
-FIELDS = len(Body._fields)
+FIELDS = len(Body._fields) - len(Body._field_defaults)
 CLEAR, CUT, HIDDEN, CONTACT = range(4)  # what lies beyond a cell's side
 
 

@@ -12,8 +12,8 @@ from depthid.vision.scene.background import FLOOR_M
 MAX_RANGE_M = 5.0
 BODY_RADIUS_M = 0.42
 EAGER_S = 3.0  # after the start
-AGAIN_S = 0.2
-EVERY_S = 2.0
+AGAIN_S = 0.19
+EVERY_S = 1.97
 CERTAIN = 0.995  # believed at one look
 # The mean of two looks. Later ones must be surer, or in time every doubtful shape would get through.
 LIKELY_AT_FIRST, LIKELY_LATER = 0.8, 0.96
@@ -27,12 +27,12 @@ class Survey:
         self._suspects_m = np.empty((0, 3), np.float32)
         self._suspicions = np.empty(0, np.float32)
 
-    def overlooked_people(self, frame: Frame, grid: Grid, followed_m: Floats) -> list[Mask]:
-        """The cells of each person in the loaded frame who is not near one of the (N, 3) people being followed."""
+    def overlooked_people(self, frame: Frame, grid: Grid, foreground: Mask, followed_m: Floats) -> list[Mask]:
+        """The cells of each head in the background that is not near one of the (N, 3) people being followed."""
         now_s = frame.captured_at_s
         if now_s < self._due_s:
             return []
-        heads_m = find_candidates(grid)
+        heads_m = find_candidates(grid, ~foreground)
         heads_m = heads_m[~_are_near(heads_m, followed_m).any(axis=1)]
         likeness = head_likeness(frame, grid.floor, heads_m)
         before = (_are_near(heads_m, self._suspects_m) * self._suspicions).max(axis=1, initial=0)
@@ -43,7 +43,7 @@ class Survey:
         self._suspects_m, self._suspicions = heads_m[is_suspect], likeness[is_suspect]
         is_unsure = (is_suspect & ((before == 0) | is_eager)).any()
         self._due_s = now_s + (AGAIN_S if is_unsure else min(AGAIN_S + now_s - self._started_s, EVERY_S))
-        return [_cells_under(grid, head_m) for head_m in heads_m[is_believed]]
+        return [cells_under(grid, head_m) for head_m in heads_m[is_believed]]
 
 
 def _are_near(points_m: Floats, others_m: Floats) -> Mask:
@@ -59,7 +59,7 @@ def find_candidates(grid: Grid, among: Mask | bool = True) -> Floats:
     return heads_m[heads_m[:, 2] > 0]
 
 
-def _cells_under(grid: Grid, head_m: Floats) -> Mask:
+def cells_under(grid: Grid, head_m: Floats) -> Mask:
     """The cells in an upright cylinder that reaches from a head to the floor."""
     view = grid.view
     x, y = (view.rays[..., axis] * view.depth_m - head_m[axis] for axis in (0, 1))

@@ -13,10 +13,11 @@ from depthid.vision.grid import View
 
 FLOOR_M = 0.05  # lower cells are floor
 CEILING_M = 2.5  # higher cells are out of anyone's reach
-REVEAL_S = 0.15  # a further surface must last this long: one stray reading is not enough
-SETTLE_S = 4.0  # a nearer object must rest this long
-FILL_S = 0.8  # and a surface that turns up where there was never a reading, this long
-GONE_S = 1.0  # a surface that gives no reading for this long may have left
+# Times are not round, so that no usual frame rate has a frame on the very limit.
+REVEAL_S = 0.09  # a further surface must last this long: one stray reading is not enough
+SETTLE_S = 3.97  # a nearer object must rest this long
+FILL_S = 0.79  # and a surface that turns up where there was never a reading, this long
+GONE_S = 0.97  # a surface that gives no reading for this long may have left
 DRIFT_S = 3.0  # time constant with which depth and noise follow the sensor
 
 # The planes of the model.
@@ -33,11 +34,15 @@ class Background:
         _learn(view, unknown, 0.0, self._model, self._limits_m)
 
     def foreground(self, view: View, reach_m: float) -> Mask:
-        return _subtract(view, self._limits_m, float(reach_m))
+        return _subtract(view, self._limits_m, float(reach_m), FLOOR_M, CEILING_M)
+
+    def changed(self, view: View, reach_m: float) -> Mask:
+        """The foreground at any height, for when the floor is in doubt."""
+        return _subtract(view, self._limits_m, float(reach_m), -1e9, 1e9)
 
     def learn(self, view: View, people: Mask, elapsed_s: float) -> None:
         # One frame after a long gap is still only one frame's evidence.
-        _learn(view, people, min(elapsed_s, 0.5), self._model, self._limits_m)
+        _learn(view, people, min(elapsed_s, 1.0), self._model, self._limits_m)
 
     def forget(self, cells: Mask) -> None:
         """Turn cells into foreground, because what was learnt there is a person."""
@@ -46,14 +51,14 @@ class Background:
 
 
 @kernel
-def _subtract(view: View, limits_m: Floats, reach_m: float) -> Mask:
+def _subtract(view: View, limits_m: Floats, reach_m: float, lowest_m: float, highest_m: float) -> Mask:
     depth_m, rays = view.depth_m, view.rays
     foreground = np.zeros(depth_m.shape, np.bool_)
     for row in range(depth_m.shape[0]):
         for column in range(depth_m.shape[1]):
             depth = depth_m[row, column]
             if 0 < depth < reach_m and not limits_m[0, row, column] < depth < limits_m[1, row, column]:
-                foreground[row, column] = FLOOR_M < rays[row, column, 2] * depth + view.sensor_height_m < CEILING_M
+                foreground[row, column] = lowest_m < rays[row, column, 2] * depth + view.sensor_height_m < highest_m
     return foreground
 
 
@@ -94,6 +99,7 @@ def _weigh_rival(model: Floats, row: int, column: int, depth: float, elapsed_s: 
     if abs(depth - model[RIVAL_DEPTH, row, column]) > _margin_m(depth, 0.0):
         model[RIVAL_DEPTH, row, column] = depth
         model[RIVAL_S, row, column] = 0
+        return  # one reading has not lasted, however slow the frames are
     model[RIVAL_S, row, column] += elapsed_s
     is_unknown = known == 0 or model[MISSING_S, row, column] > GONE_S
     needed_s = SETTLE_S if depth < known else FILL_S if is_unknown else REVEAL_S

@@ -7,9 +7,10 @@ import numpy as np
 from depthid.domain.arrays import Floats, Mask
 from depthid.vision.grid import Grid
 from depthid.vision.scene.background import FLOOR_M
-from depthid.vision.scene.floor import find_floor, has_moved
+from depthid.vision.scene.floor import floor_like, has_moved
+from depthid.vision.scene.planes import find_planes
 
-CHECK_EVERY_S = 0.5
+CHECK_EVERY_S = 0.49
 DISTURBED_SHARE = 0.12  # of the room's cells
 TURNED_SHARE = 0.1  # both nearer and further; a person or a cupboard changes cells in one direction only
 SHIN_M = 0.3
@@ -45,8 +46,8 @@ class KnockWatch:
         was_floor = np.abs(view.rays[..., 2] * self._before_m + view.sensor_height_m) < FLOOR_M
         if max(_changes(self._before_m * was_floor, room_m)) < TILTED_SHARE:
             return False
-        floor = find_floor(view.depth_m, self._grid.camera_rays)
-        return floor is not None and has_moved(self._grid.floor, floor)
+        seen = floor_like(find_planes(view.depth_m, self._grid.camera_rays), self._grid.floor)
+        return seen is not None and has_moved(self._grid.floor, seen.floor)
 
 
 def _changes(before_m: Floats, after_m: Floats) -> tuple[float, float]:

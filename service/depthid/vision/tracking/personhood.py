@@ -1,67 +1,73 @@
-"""The evidence on whether something that is being followed is a person."""
+"""Whether something that is being followed is a person, by what the judge has said of it over time."""
 
+import enum
 import math
+from typing import NamedTuple
 
-from depthid.vision.bodies.grouping import UPRIGHT_M
+from depthid.domain.observation import Posture
 from depthid.vision.bodies.measuring import Body
 
-BELIEVE_S = 0.12  # a plain head seen for this long makes a person
-BELIEVE_BESIDE_S = 0.4  # longer right beside someone, whose fists or shoulder it may be
-PROVEN_S = 0.6  # and this long, with some movement, one who may then lie down or hide their head for good
-STIRRED_M = 0.12
-DOUBT_S = 30.0  # a head that never stirs must be beyond doubt by then, since some lamps look like one
-BEYOND_DOUBT = 0.9
-WALKED_M = 0.9  # something of a person's size that goes this far on its own needs no head
-FURNITURE_S = 6.0  # at rest and with no head
-AT_THE_EDGE_S = 1.0  # the same for something low, where the person could walk out of view
-BESIDE_M = 0.45
-PUSHED_M = 1.0  # something this close to a person may be moved by them
+# How long it must plainly be a person, to count as one.
+BELIEVE_S = 0.12
+BELIEVE_BESIDE_S = 0.39  # right beside someone, whose fists or shoulder it may be
+BELIEVE_DOWN_S = 0.97  # if it was not seen upright, since bedding and dogs lie too
+BELIEVE_PART_S = 2.0  # with no head, and touching someone whose legs or chair it may be
+DISBELIEF_S = 0.5  # the most that is held against it
+PROOF_S = 0.97  # after this, it has the benefit of the doubt
+BESIDE_M, ARMS_LENGTH_M = 0.45, 1.2
+# The likeness at which a view counts neither for nor against.
+EVEN, EVEN_WALKING, EVEN_DOWN = 0.8, 0.6, 0.97
+
+
+class Pace(enum.Enum):
+    RESTING = enum.auto()
+    STIRRING = enum.auto()
+    WALKING = enum.auto()
+
+
+class Support(NamedTuple):
+    likeness: float  # the least that keeps a track alive
+    patience_s: float  # for which it is still reported without
+
+
+UNPROVEN, UPRIGHT = Support(0.6, 0.49), Support(0.4, 0.49)
+# Whoever sits or lies cannot have left without getting up, and whoever is down must not be lost.
+AT_REST = {Posture.SITTING: Support(0.1, 1.5), Posture.LYING: Support(0.02, 10), Posture.ON_FLOOR: Support(0.02, 10)}
 
 
 class Personhood:
-    def __init__(self, body: Body, now_s: float) -> None:
-        self.origin = body
-        self.may_have_left = False  # the person may have slipped away, leaving the track on a chair
-        self.may_be_pushed = False  # it first passed for a person beside another
-        self._head_s = 0.0  # recent time with a head in sight, less some of the time without
-        self._head_seen_s = now_s
-        self._mean_likeness = 1.0
-        self._first_head_m: tuple[float, float, float] | None = None
-        self._is_proven = False
+    def __init__(self, now_s: float) -> None:
+        self._evidence_s, self._is_proven = 0.0, False
+        self._support = UNPROVEN
+        self.supported_s = now_s  # when something shaped like a person was last seen there
 
-    def weigh(self, body: Body, elapsed_s: float, now_s: float) -> None:
-        gain = 1.0 if body.head_likeness > 0.9 else 0.4 if body.has_head else -0.5
-        self._head_s = min(max(self._head_s + gain * elapsed_s, 0.0), PROVEN_S)
-        if body.has_head and self._head_s >= BELIEVE_S:
-            self._head_seen_s, self.may_have_left = now_s, False
-        if body.is_top_seen:
-            self._mean_likeness += (body.head_likeness - self._mean_likeness) * elapsed_s / (DOUBT_S / 3)
-        if body.has_head:
-            head_m = (body.head_x, body.head_y, body.top)
-            self._first_head_m = self._first_head_m or head_m
-            has_stirred = math.dist(head_m, self._first_head_m) > STIRRED_M
-            self._is_proven |= has_stirred and self._head_s >= PROVEN_S
+    def weigh(self, body: Body, posture: Posture | None, pace: Pace, elapsed_s: float, now_s: float) -> None:
+        """What crosses the floor is likelier a person if it is upright, and a dog if it is not."""
+        is_walking = pace is Pace.WALKING
+        even = (1.0 if is_walking else EVEN_DOWN) if body.is_down else EVEN_WALKING if is_walking else EVEN
+        gain = min(max(_log_odds(body.person_likeness) - _log_odds(even), -1.0), 1.0)
+        # The first glimpses of someone who comes in are not held against them.
+        least_s = -DISBELIEF_S if pace is Pace.RESTING else min(self._evidence_s, 0.0)
+        self._evidence_s = min(max(self._evidence_s + gain * elapsed_s, least_s), BELIEVE_PART_S)
+        self._is_proven |= self._evidence_s >= PROOF_S
+        self._support = (
+            UNPROVEN if not self._is_proven else UPRIGHT if posture is None else AT_REST.get(posture, UPRIGHT)
+        )
+        if body.person_likeness > self._support.likeness:
+            self.supported_s = now_s
 
-    def is_shown(self, body: Body, resting_s: float, company_m: float) -> bool:
+    def is_shown(self, body: Body, company_m: float) -> bool:
         """Whether to start counting it as a person. `company_m` is the distance to the nearest who already is one."""
-        if body.solid_m2 < (0.1 if body.is_cut else 0.03):
-            return False
-        walked = math.hypot(body.x - self.origin.x, body.y - self.origin.y) > WALKED_M and resting_s < 0.5
-        has_the_size = 1.15 < body.top < 2.1 and 0.1 < body.solid_m2 < 1.0 and body.length < 0.85
-        needed_s = BELIEVE_BESIDE_S if company_m < BESIDE_M else BELIEVE_S
-        return self._head_s >= needed_s or (walked and has_the_size and company_m > PUSHED_M)
+        if not body.has_head and company_m < ARMS_LENGTH_M:
+            needed_s = BELIEVE_PART_S if body.contact > 0.1 or body.is_down else BELIEVE_BESIDE_S
+        else:
+            needed_s = BELIEVE_DOWN_S if body.is_down else BELIEVE_BESIDE_S if company_m < BESIDE_M else BELIEVE_S
+        return self._evidence_s >= needed_s and body.person_likeness > UNPROVEN.likeness
 
-    def is_refuted(self, body: Body, resting_s: float, now_s: float) -> bool:
-        """Whether something taken for a person has turned out to be a thing."""
-        if could_be_lying(body) or (body.top > 1.0 and not body.is_top_seen):
-            return False
-        patience_s = AT_THE_EDGE_S if self.may_have_left and body.cut > 0.1 and body.top < 1.0 else FURNITURE_S
-        is_headless = min(resting_s, now_s - self._head_seen_s) >= patience_s
-        if self._is_proven:
-            return is_headless and (self.may_have_left or (self.may_be_pushed and body.top > UPRIGHT_M))
-        return is_headless or (resting_s > DOUBT_S and self._mean_likeness < BEYOND_DOUBT)
+    def overdue_s(self, now_s: float) -> float:
+        """How long it has gone without support, beyond what its posture allows."""
+        return now_s - self.supported_s - self._support.patience_s
 
 
-def could_be_lying(body: Body) -> bool:
-    """Long and low, on the floor or a bed. Anything flatter or longer is a rug, or floor that the sensor warps."""
-    return 0.17 < body.top < 1.0 and (0.8 if body.top < 0.5 else 1.1) < body.length < 2.3 and body.area_m2 > 0.1
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 1e-4) / (1.0001 - probability))

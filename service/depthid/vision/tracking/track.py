@@ -3,10 +3,13 @@
 import math
 
 from depthid.domain.arrays import Floats
+from depthid.domain.observation import Posture
+from depthid.vision.bodies.grouping import UPRIGHT_M
 from depthid.vision.bodies.measuring import Body
+from depthid.vision.tracking.bearing import Bearing
 from depthid.vision.tracking.looks import Looks, height_cost
 from depthid.vision.tracking.motion import Motion
-from depthid.vision.tracking.personhood import Personhood, could_be_lying
+from depthid.vision.tracking.personhood import Pace, Personhood
 
 MAX_COST = 13.0  # no match
 HIDDEN_COST = 2.0  # a track that was in sight a moment ago has the better claim
@@ -14,6 +17,9 @@ MIN_SOLID_M2 = 0.015  # of a body that starts or revives a track
 MAX_SPEED_M_S = 3.0
 MAX_EVIDENCE_S = 0.25  # one frame after a long gap is still only one frame
 STILL_M = 0.2  # moving less than this is resting
+WALKED_M = 0.5
+THING_COST = 4.0  # for a person to become a thing, or a thing a person
+LEAP_M = 0.5  # further than this at once, a track does not pass to a thing
 
 
 class Track:
@@ -28,9 +34,18 @@ class Track:
         self.rivals: dict[Track, float] = {}  # people that this one may have been taken for, and when
         self.is_suspect = False  # looks more like a rival, so its usual looks must not learn from it
         self._is_top_known = body.has_head
-        self.personhood = Personhood(body, now_s)
-        self.personhood.weigh(body, min(elapsed_s, MAX_EVIDENCE_S), now_s)
-        self._rest, self._moved_s = body, now_s
+        self._origin = self._rest = body
+        self._moved_s = now_s
+        self.personhood, self.bearing = Personhood(now_s), Bearing()
+        self.is_supported = True  # or else what it is on does not look like a person, and it counts as out of sight
+        self._weigh(elapsed_s)
+
+    @property
+    def is_down(self) -> bool:
+        return self.bearing.posture in (Posture.LYING, Posture.ON_FLOOR)
+
+    def strayed_m(self) -> float:
+        return self.distance_m(self._origin)
 
     def resting_s(self) -> float:
         return self.seen_s - self._moved_s
@@ -47,26 +62,32 @@ class Track:
             if self.distance_m(body) <= reach_m and self._could_become(body):
                 variance = own_variance + _variance_m2(body) + self._toppling_m2(body)
                 place = ((body.x - x) ** 2 + (body.y - y) ** 2) / (2 * variance) + math.log(variance / 0.01)
-                costs[index] = min(place + self._height_cost(body, unseen_s) + HIDDEN_COST * is_hidden, MAX_COST)
+                kind = THING_COST * (1 - body.person_likeness if self.id is not None else body.person_likeness)
+                costs[index] = min(place + kind + self._height_cost(body, unseen_s) + HIDDEN_COST * is_hidden, MAX_COST)
         return costs
 
     def _could_become(self, body: Body) -> bool:
-        """Only a fall takes so much height at once. Any other low thing in plain view is a scrap of the room."""
-        is_whole = body.cut + body.hidden < 0.1 * body.outline
-        if body.top < self.body.top - 0.7 and is_whole and not could_be_lying(body):
+        # Only a fall takes so much height at once, and one that was not seen to begin must be plain.
+        is_drop = self.id is not None and body.top < self.top_m - 0.7 and body.is_top_seen and body.top < 1
+        if is_drop and (self.label is None or self.body.is_cut) and body.person_likeness < 0.97:
             return False
+        if self.id is not None and body.person_likeness < 0.2:
+            # Someone who is down, or goes down behind furniture, may show too little to be told from a thing.
+            is_near = self.distance_m(body) < LEAP_M and abs(body.top - self.body.top) < 0.7
+            return is_near and (self.label is not None or (self.is_down and body.solid_m2 >= MIN_SOLID_M2))
         return self.label is not None or body.solid_m2 >= MIN_SOLID_M2
 
     def _toppling_m2(self, body: Body) -> float:
         """Someone who falls moves across the floor by a good share of the height that they lose."""
         drop_m = self.top_m - body.top
-        is_falling = drop_m > 0.35 and self.label is not None and body.is_top_seen and body.length > 0.9
+        is_falling = drop_m > 0.35 and body.is_down and body.person_likeness > 0.3
         return (0.4 * drop_m) ** 2 if is_falling else 0.0
 
     def _height_cost(self, body: Body, unseen_s: float) -> float:
         rise_m = body.top - self.top_m
         if body.has_head and self._is_top_known:
-            return height_cost(rise_m, 0.03 + 0.02 * min(unseen_s / 0.25, 1.0))
+            stays_up = body.standing > 0.5 and self.body.standing > 0.5 and min(body.top, self.top_m) > UPRIGHT_M
+            return min(height_cost(rise_m, 0.03 + 0.02 * min(unseen_s / 0.25, 1.0)), MAX_COST if stays_up else 5.0)
         # Where there is no head, the real top may be any amount higher.
         is_open = not body.has_head if rise_m < 0 else not self._is_top_known
         return 1.0 + height_cost(rise_m, 0.6 if is_open else 0.08)
@@ -75,13 +96,17 @@ class Track:
         has_moved = math.dist((body.x, body.y, body.top), (self._rest.x, self._rest.y, self._rest.top)) > STILL_M
         if (has_moved and body.is_top_seen) or math.hypot(body.x - self._rest.x, body.y - self._rest.y) > 3 * STILL_M:
             self._rest, self._moved_s = body, now_s
-            # Whoever stays in plain view stays a person. One who moved while out of it may have left a chair behind.
-            self.personhood.may_have_left |= self.label is None or max(body.cut, self.body.cut) > 0.1
-        elapsed_s = min(now_s - self.seen_s, MAX_EVIDENCE_S)
-        self._follow_top(body, elapsed_s)
-        self.personhood.weigh(body, elapsed_s, now_s)
+        elapsed_s = now_s - self.seen_s
+        self._follow_top(body, min(elapsed_s, MAX_EVIDENCE_S))
         self.motion.correct(body.x, body.y, _variance_m2(body))
         self.body, self.label, self.seen_s = body, label, now_s
+        self._weigh(elapsed_s)
+
+    def _weigh(self, elapsed_s: float) -> None:
+        self.bearing.weigh(self.body, elapsed_s)
+        is_walking = self.strayed_m() > WALKED_M and self.resting_s() < 0.5
+        pace = Pace.WALKING if is_walking else Pace.RESTING if self.resting_s() > 1.0 else Pace.STIRRING
+        self.personhood.weigh(self.body, self.bearing.posture, pace, min(elapsed_s, MAX_EVIDENCE_S), self.seen_s)
 
     def _follow_top(self, body: Body, elapsed_s: float) -> None:
         if body.has_head and body.is_top_seen:

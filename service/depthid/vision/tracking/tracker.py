@@ -5,18 +5,20 @@ import math
 import numpy as np
 
 from depthid.domain.arrays import Floats
+from depthid.domain.observation import Posture
 from depthid.vision.bodies.measuring import Body
 from depthid.vision.grid import Grid
 from depthid.vision.options import ObserverOptions
 from depthid.vision.tracking.association import Describe, match
 from depthid.vision.tracking.mix_ups import mend_mix_ups
-from depthid.vision.tracking.personhood import BESIDE_M, PUSHED_M
+from depthid.vision.tracking.personhood import ARMS_LENGTH_M, BESIDE_M
 from depthid.vision.tracking.track import MIN_SOLID_M2, Track
 
 GAP_S = 3.0  # without a frame; by then anyone may have taken anyone's place
-HIDDEN_S = 3.0
+HIDDEN_S = 2.47
+DOUBTED_S = 1.97  # on a thing, after it has stopped being reported
 BLOCKED_S = 600.0  # for someone at rest, while something stands between them and the sensor
-BLINK_S = 0.2  # for objects, and for people who walked out of view
+BLINK_S = 0.21  # for objects, and for people who walked out of view
 MEND_EVERY_S = 0.099
 MAX_OBJECTS = 32
 
@@ -34,6 +36,10 @@ class Tracker:
     @property
     def people(self) -> list[Track]:
         return [track for track in self._tracks if track.id is not None]
+
+    @property
+    def in_sight(self) -> list[Track]:
+        return [track for track in self._tracks if track.label is not None]
 
     def clear(self) -> None:
         self._tracks = []
@@ -66,7 +72,8 @@ class Tracker:
                     track.follow(free.pop(matches[track]), matches[track], now_s)
                 else:
                     track.label = None
-        self._tracks = [track for track in self._tracks if track.label is not None or _may_return(track, grid, now_s)]
+        people = self.people
+        self._tracks = [t for t in self._tracks if t.label is not None or _may_return(t, grid, people, now_s)]
         room = MAX_OBJECTS + self._options.max_people - len(self._tracks)
         newcomers = [label for label, body in free.items() if body.solid_m2 >= MIN_SOLID_M2]
         newcomers.sort(key=lambda label: free[label].depth)
@@ -77,11 +84,18 @@ class Tracker:
             mend_mix_ups(self.people, now_s)
 
     def _judge(self, all_people: bool) -> None:
-        in_sight = [track for track in self._tracks if track.label is not None]
-        people = [track for track in in_sight if self._is_person(track, in_sight, all_people)]
+        in_sight = self.in_sight
         for track in in_sight:
-            if track not in people:
-                track.id = None
+            if all_people:
+                track.personhood.supported_s = track.seen_s
+            overdue_s = track.personhood.overdue_s(track.seen_s)
+            track.is_supported = overdue_s <= 0
+            track.id = track.id if overdue_s < DOUBTED_S else None
+        people = [track for track in in_sight if track.id is not None]
+        # The likeliest go first, since the rest may be parts of them.
+        for track in sorted(in_sight, key=lambda track: -track.body.person_likeness * track.body.area_m2):
+            if track.id is None and self._is_newcomer(track, people, all_people):
+                people.append(track)
         # Those who already have a place keep it against someone barely nearer, or the last place would change hands.
         people.sort(key=lambda track: track.body.depth - 0.3 * (track.id is not None))
         self.over_limit = max(len(people) - self._options.max_people, 0)
@@ -89,39 +103,36 @@ class Tracker:
             if rank >= self._options.max_people:
                 track.id = None
             elif track.id is None:
-                self._admit(track)
+                track.id = self.next_track
+                self.next_track += 1
 
-    def _admit(self, track: Track) -> None:
-        # Where one person becomes two, either may be a thing.
-        for other in self.people:
-            other.personhood.may_have_left |= other.distance_m(track.personhood.origin) < PUSHED_M
-            track.personhood.may_be_pushed |= other.distance_m(track.body) < PUSHED_M
-        track.id = self.next_track
-        self.next_track += 1
-
-    def _is_person(self, track: Track, in_sight: list[Track], all_people: bool) -> bool:
+    def _is_newcomer(self, track: Track, people: list[Track], all_people: bool) -> bool:
         body = track.body
-        if track.id is not None:
-            return all_people or not track.personhood.is_refuted(body, track.resting_s(), track.seen_s)
-        company_m = min((other.distance_m(body) for other in in_sight if other.id is not None), default=math.inf)
-        is_shown = track.personhood.is_shown(body, track.resting_s(), company_m)
+        company_m = min((other.distance_m(body) for other in people), default=math.inf)
+        is_shown = track.personhood.is_shown(body, company_m)
         if not all_people:
             return is_shown and body.depth <= self._options.max_range_m
         # Even a given mask has scraps in it.
-        largest_m2 = max(other.body.area_m2 for other in in_sight)
-        return is_shown or (company_m > BESIDE_M and body.area_m2 >= min(max(largest_m2, 0.08), 0.25))
+        largest_m2 = max(other.body.area_m2 for other in self.in_sight)
+        is_apart = company_m > (BESIDE_M if body.has_head else ARMS_LENGTH_M)
+        return is_shown or (is_apart and body.area_m2 >= min(max(largest_m2, 0.08), 0.25))
 
 
-def _may_return(track: Track, grid: Grid, now_s: float) -> bool:
-    unseen_s = now_s - track.seen_s
-    if unseen_s < BLINK_S:
+def _may_return(track: Track, grid: Grid, people: list[Track], now_s: float) -> bool:
+    if now_s - track.seen_s < BLINK_S:
         return True
     if track.id is None:
         return False
     spots = [grid.project((track.motion.x, track.motion.y, track.top_m * share)) for share in (0.9, 0.6)]
     in_view = [spot for spot in spots if spot is not None]
-    is_blocked = any(0 < grid.view.depth_m[row, column] < depth - 0.4 for row, column, depth in in_view)
-    was_leaving = track.body.cut > (0.2 * track.body.outline if in_view else 0.1)
-    if was_leaving and not is_blocked:
+    blocked = [(row, column) for row, column, depth in in_view if 0 < grid.view.depth_m[row, column] < depth - 0.4]
+    body = track.body
+    was_leaving = body.cut > 0.2 * body.outline if in_view else body.cut > 0.1 or body.hidden < 0.1 * body.outline
+    if was_leaving and not blocked:
         return False
-    return unseen_s < (BLOCKED_S if is_blocked and track.resting_s() > 1.0 else HIDDEN_S)
+    # Someone who stood, and is now behind anything but a person, has most likely shut a door.
+    is_behind_someone = any(other.body.spans(*cell) for other in people if other.label is not None for cell in blocked)
+    is_waiting = is_behind_someone or (blocked and track.bearing.posture is not Posture.STANDING)
+    if is_waiting and track.resting_s() > 1.0 and track.is_supported:
+        return now_s - track.seen_s < BLOCKED_S
+    return now_s - (track.seen_s if track.is_down else track.personhood.supported_s) < HIDDEN_S

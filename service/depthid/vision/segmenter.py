@@ -1,6 +1,5 @@
-"""Turns the frames of one sensor into labelled bodies, and keeps what that takes: the floor and the background."""
+"""Turns the frames of one sensor into labelled bodies, and keeps what that takes: the mounting and the background."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,25 +8,25 @@ import numpy as np
 from depthid.domain.arrays import Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
-from depthid.domain.observation import MountingWarning, Patch
+from depthid.domain.observation import Patch
 from depthid.vision.bodies.cutout import cut_out, cut_out_indexed
-from depthid.vision.bodies.grouping import group_parts
+from depthid.vision.bodies.finding import find_bodies
 from depthid.vision.bodies.heads import HeadJudge
+from depthid.vision.bodies.judge import BodyJudge
 from depthid.vision.bodies.measuring import Body, measure_bodies
-from depthid.vision.bodies.parts import MAX_PARTS, find_parts, locate_heads
+from depthid.vision.bodies.parts import MAX_PARTS
+from depthid.vision.bodies.portraits import Setting
 from depthid.vision.bodies.survey import Survey
 from depthid.vision.grid import NOBODY, Grid, Labels
+from depthid.vision.mounting.estimate import Mounting
 from depthid.vision.options import ObserverOptions
 from depthid.vision.scene.background import Background
-from depthid.vision.scene.floor import find_floor
 from depthid.vision.scene.knock import KnockWatch
 
-RETRY_FLOOR_S = 2.0
 LEARN_EVERY_S = 0.099
 WALKING_M_S = 0.6
 FOLLOW_BEYOND_M = 1.5  # past the range of naming; further off, most change is noise
 WARM_UP_S = 2.5  # the picture may shift while a sensor starts, which is no knock
-LEVEL = Floor.from_mounting(1.0, 0.0)  # assumed while no floor is known
 
 
 class Segments(NamedTuple):
@@ -39,35 +38,44 @@ class Segments(NamedTuple):
 class Segmenter:
     def __init__(self, frame: Frame, options: ObserverOptions) -> None:
         self._options = options
-        self.floor = options.floor
-        self.grid = Grid(frame, self.floor or LEVEL)
-        self._floor_due_s = -math.inf
+        self._reach_m = options.max_range_m + FOLLOW_BEYOND_M
+        self.grid = Grid(frame, options.floor or Floor.from_mounting(1.0, 0.0, options.roll_deg))
+        self.mounting = Mounting(self.grid, options)
         self._background: Background | None = None
         self._watch = KnockWatch(self.grid)
-        self._heads = HeadJudge()
+        self._heads, self._judge = HeadJudge(), BodyJudge()
         self._survey = Survey(frame.captured_at_s)
         self._started_s = self._learnt_at_s = frame.captured_at_s
 
-    @property
-    def warnings(self) -> tuple[MountingWarning, ...]:
-        if self.floor is not None or self._background is None:
-            return ()
-        return (MountingWarning("no_floor", "no floor is in view: give the mounting with --sensor-height and --tilt"),)
+    def load(self, frame: Frame) -> bool:
+        """Take the next frame, and say whether it shows that up is another way than was thought."""
+        view, now_s = self.grid.view, frame.captured_at_s
+        self.grid.load(frame)
+        self.mounting.survey(now_s)
+        is_masked = self._options.segmented or frame.body_index is not None
+        if self._background is None and not is_masked and view.depth_m.any():
+            self._background, self._survey = Background(view, np.zeros(self.grid.shape, np.bool_)), Survey(now_s)
+        if not self.mounting.is_curious(now_s):
+            return False
+        if frame.body_index is not None:
+            changed = (self.grid.from_frame(frame.body_index) > 0) & (view.depth_m > 0)
+        else:
+            changed = self._background.changed(view, self._reach_m) if self._background else view.depth_m > 0
+        if has_turned := self.mounting.review(frame, changed):
+            self._survey = Survey(now_s)
+        return has_turned
 
     def segment(self, frame: Frame, expected_m: Floats) -> Segments:
-        """The bodies in a frame. `expected_m` is (N, 3): x, y and top of the people being followed."""
-        self.grid.load(frame)
-        if self.floor is None and frame.captured_at_s >= self._floor_due_s:
-            self._look_for_floor(frame.captured_at_s)
+        """The bodies in the loaded frame. `expected_m` is (N, 3): x, y and top of the people being followed."""
         if frame.body_index is not None:
-            return self._read_index(frame)
-        view = self.grid.view
-        mask = view.depth_m > 0 if self._options.segmented else self._foreground(frame, expected_m)
-        parts = find_parts(view, mask)
-        likeness = self._heads.likeness(frame, self.grid.floor, locate_heads(view, mask, parts.records))
-        leaders = group_parts(parts, likeness, expected_m)
-        crowns = parts.records["crown"][leaders]
-        return Segments(parts.labels, measure_bodies(view, parts.labels, crowns, likeness[leaders]))
+            segments = self._read_index(frame)
+        else:
+            segments = Segments(
+                *find_bodies(frame, self.grid, self._foreground(frame, expected_m), self._heads, expected_m)
+            )
+        setting = Setting(self.mounting.stance.is_measured, not self._options.segmented)
+        bodies = self._judge.judge(self.grid, segments.labels, segments.bodies, setting, frame.captured_at_s)
+        return segments._replace(bodies=bodies)
 
     def learn(self, frame: Frame, labels: Labels, speeds_m_s: dict[int, float]) -> bool:
         """Learn the room from the frame just segmented, and say whether the sensor was knocked.
@@ -86,43 +94,25 @@ class Segmenter:
             self._background.learn(self.grid.view, lingering, elapsed_s)
         if self._options.segmented or not self._watch.is_knocked(people, now_s):
             return False
-        if self._options.floor is None:
-            self._look_for_floor(now_s)
+        self.mounting.survey(now_s, is_knocked=True)
         if self._background is not None:
             self._background, self._survey = Background(self.grid.view, unknown=people), Survey(now_s)
         return now_s > self._started_s + WARM_UP_S
 
     def patch(self, frame: Frame, segments: Segments, label: int) -> Patch:
-        body = segments.bodies[label]
+        body, floor = segments.bodies[label], self.mounting.floor
         if segments.index_values is not None:
-            return cut_out_indexed(frame, self.grid, body, segments.index_values[label], self.floor)
-        return cut_out(frame, self.grid, segments.labels, label, body, self.floor, not self._options.segmented)
-
-    def _look_for_floor(self, now_s: float) -> None:
-        grid = self.grid
-        if not grid.view.depth_m.any():
-            return
-        self._floor_due_s = now_s + RETRY_FLOOR_S
-        if not self._options.segmented:
-            self.floor = find_floor(grid.view.depth_m, grid.camera_rays)
-        if self.floor is not None:
-            grid.stand_on(self.floor)
-            return
-        # Some height is needed all the same, and nothing can be under the floor.
-        drops_m = (grid.camera_rays[..., 1] * grid.view.depth_m)[grid.view.depth_m > 0]
-        lowest_m = float(np.quantile(drops_m, 0.99))
-        grid.stand_on(Floor(LEVEL.up, lowest_m + 0.02 if self._options.segmented else max(lowest_m + 0.1, 1.0)))
+            return cut_out_indexed(frame, self.grid, body, segments.index_values[label], floor)
+        return cut_out(frame, self.grid, segments.labels, label, body, floor, not self._options.segmented)
 
     def _foreground(self, frame: Frame, expected_m: Floats) -> Mask:
-        view = self.grid.view
         if self._background is None:
-            nothing = np.zeros(self.grid.shape, np.bool_)
-            if not view.depth_m.any():
-                return nothing
-            self._background, self._survey = Background(view, unknown=nothing), Survey(frame.captured_at_s)
-        for cells in self._survey.overlooked_people(frame, self.grid, expected_m):
+            return self.grid.view.depth_m > 0
+        foreground = self._background.foreground(self.grid.view, self._reach_m)
+        for cells in self._survey.overlooked_people(frame, self.grid, foreground, expected_m):
             self._background.forget(cells)
-        return self._background.foreground(view, self._options.max_range_m + FOLLOW_BEYOND_M)
+            foreground |= cells
+        return foreground
 
     def _read_index(self, frame: Frame) -> Segments:
         assert frame.body_index is not None

@@ -1,0 +1,1 @@
+"""Training of the network that tells people from things, and their posture, on simulated rooms alone."""
