@@ -4,7 +4,7 @@ import shutil
 import msgspec
 import pytest
 
-from depthid.bundle.manifest import FRAME_GRAPH, MANIFEST_FILE, write_manifest
+from depthid.bundle.manifest import FRAME_GRAPH, MANIFEST_FILE, read_manifest, write_manifest
 from depthid.bundle.model import DEFAULT_BUNDLE, Bundle
 from depthid.domain.errors import InputError
 from tests.support.stand_in import make_stand_in
@@ -47,3 +47,19 @@ def test_a_damaged_bundle_is_refused_with_the_cause(bundle, damage, message):
     damage(bundle.folder)
     with pytest.raises(InputError, match=message):
         Bundle(bundle.folder)
+
+
+def test_the_first_releases_threshold_gives_way_to_the_fitted_rule_unless_it_was_changed(tmp_path):
+    manifest = {
+        "format_version": 1,
+        "encoding": "metric",
+        "rule": {"threshold": 0.7, "margin": 0.02, "hysteresis": 0.03, "crowding": 0.09},
+        "checksums": {
+            "frame.onnx": "faf819585f81cf412e679650007d9523662e8327c9ac12123042a34c1a042a54",
+            "temporal.onnx": "78968d2db1c358a46e50137c66034e55f81ad467e42538cedb191b2469969e9f",
+        },
+    }
+    for threshold, binding in ((0.7, False), (0.75, True)):
+        manifest["rule"]["threshold"] = threshold
+        (tmp_path / "manifest.json").write_bytes(msgspec.json.encode(manifest))
+        assert read_manifest(tmp_path).rule.binding is binding

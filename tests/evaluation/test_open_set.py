@@ -7,7 +7,7 @@ from depthid.bundle.manifest import DecisionRule, Manifest
 from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid_train.evaluation.held_out_threshold import Participant, as_seen, held_out_outcomes
 from depthid_train.evaluation.strangers import run_strangers
-from depthid_train.evaluation.verdicts import Verdict, median_time_to_name_s, rates
+from depthid_train.evaluation.verdicts import PassResult, median_time_to_name_s, rates
 from depthid_train.job import Job
 from depthid_train.recipes.loading import load_recipe
 from tests.recognition.views import probe
@@ -16,14 +16,14 @@ from tests.recognition.views import probe
 def test_a_name_that_was_taken_back_still_counts_against_us():
     gallery = Gallery("", tuple(EnrolledPerson(name, np.zeros((1, 2))) for name in "ab"))
     verdicts = [
-        Verdict("a", [0.9, 0.1], "a", frozenset("ab"), False, 0.4),
-        Verdict("b", [0.2, 0.5], None, frozenset(), True, math.inf),
-        Verdict("x", [0.6, 0.1], None, frozenset("a"), True, math.inf),
-        Verdict("y", [0.1, 0.1], None, frozenset(), True, math.inf, was_announced_unknown=True),
+        PassResult("a", [0.9, 0.1], "a", frozenset("ab"), False, 0.4),
+        PassResult("b", [0.2, 0.5], None, frozenset(), True, math.inf),
+        PassResult("x", [0.6, 0.1], None, frozenset("a"), True, math.inf),
+        PassResult("y", [0.1, 0.1], None, frozenset(), True, math.inf, was_announced_unknown=True),
     ]
-    assert {name: rate.value for name, rate in rates(verdicts, gallery).items()} == {
+    assert {name: rate and rate.value for name, rate in rates(verdicts, gallery).items()} == {
         "top1": 100,
-        "dir": 50,
+        "dir": None,
         "named": 50,
         "ever_misnamed": 50,
         "ever_unknown": 50,
@@ -31,6 +31,7 @@ def test_a_name_that_was_taken_back_still_counts_against_us():
         "announced_unknown": 0,
         "strangers_announced": 50,
     }
+    assert rates(verdicts * 50, gallery)["dir"].value == 50
     assert median_time_to_name_s(verdicts, gallery) == math.inf
 
 

@@ -37,7 +37,7 @@ def test_the_threshold_rises_with_how_alike_the_people_look_and_is_cautious_with
 
 
 def test_poor_views_need_a_lower_similarity_and_prove_less_against_someone():
-    people, poor = scorer(AXES[:8]), WHOLE_VIEWS * (0.1, 1, 1, 1, 1) + (0, 0, 0, 0.5, 0)
+    people, poor = scorer(AXES[:8]), WHOLE_VIEWS * (0.1, 1, 1, 1, 1, 1) + (0, 0, 0, 0.5, 0, 0)
     whole, partial = people.compare([probe(X + 2 * COMMON), probe(X + 2 * COMMON, poor)])
     assert partial.scores[0] > whole.scores[0]
     assert whole.log_ratios[1] + 1 < partial.log_ratios[1] < 0

@@ -13,7 +13,7 @@ from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.recognition.looks import unit
 from depthid.recognition.sample import EmbeddedSample, embed_sample
 from depthid.store.samples import pack_patches, unpack_patches
-from depthid_train.deciding.sites import SimulatedSite, film_site
+from depthid_train.deciding.sites import SAMPLES, VISITS, SimulatedSite, film_site
 from depthid_train.job import fingerprint
 from depthid_train.progress import progress_bar
 from depthid_train.simulator.bodies import BodyModel
@@ -24,13 +24,17 @@ VIEWS_SEEN = (2, 4, 8, 12, 12)
 FOREIGN_SHARE = 0.7
 LONG_SHARE = 0.2
 MOST_LIKENESS = 0.55
-MOST_STRETCH = 6.0
+MOST_STRETCH = 5.0
+MOST_BY_ASPECT = 0.7
+MOST_QUIRK = 0.8
+ASPECTS = SAMPLES + len(VISITS)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Resident:
     samples: list[EmbeddedSample]
     visits: list[EmbeddedSample]
+    faces_sensor: bool
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,13 +59,14 @@ def embed_sites(
                 packed = [[list(map(pack_patches, runs)) for runs in (each.samples, each.visits)] for each in filmed]
                 path.with_suffix(".part").write_bytes(msgspec.msgpack.encode(packed))
                 path.with_suffix(".part").replace(path)
-            embedded.append([_resident(parts, bundle) for parts in msgspec.msgpack.decode(path.read_bytes())])
+            embedded.append([_resident(parts, site, bundle) for parts in msgspec.msgpack.decode(path.read_bytes())])
             advance(str(site))
     return embedded
 
 
-def _resident(parts: Sequence[Sequence[bytes]], bundle: Bundle) -> Resident:
-    return Resident(*([embed_sample(bundle, unpack_patches(run)) for run in runs] for runs in parts))
+def _resident(parts: Sequence[Sequence[bytes]], site: SimulatedSite, bundle: Bundle) -> Resident:
+    samples, visits = ([embed_sample(bundle, unpack_patches(run)) for run in runs] for runs in parts)
+    return Resident(samples, visits, site.facing)
 
 
 def draw_episodes(sites: Sequence[Sequence[Resident]], count: int, rng: np.random.Generator) -> Iterator[Episode]:
@@ -70,43 +75,55 @@ def draw_episodes(sites: Sequence[Sequence[Resident]], count: int, rng: np.rando
         people = [people[index] for index in rng.permutation(len(people))]
         enrolled = min(int(rng.choice(GALLERY_SIZES)), len(people) * 2 // 3)
         lens = Foreignness.draw(people[0].samples[0].states.shape[1], rng)
+        people = [lens.show(person, rng) for person in people]
         # Now and then the parts are swapped, for a visit that is long and shows every side.
         is_long = rng.random() < LONG_SHARE
         count_each = int(rng.integers(1, 3)) if is_long else int(rng.choice((1, 2, 3, 4, 4, 4)))
         gallery = []
         for place, person in enumerate(people[:enrolled]):
             samples = person.visits[:2] if is_long else person.samples
-            chosen = [lens.show(samples[index]) for index in rng.permutation(len(samples))[:count_each]]
+            chosen = [samples[index] for index in rng.permutation(len(samples))[:count_each]]
             gallery.append(EnrolledPerson(str(place), np.concatenate([sample.templates() for sample in chosen])))
         visitors = rng.integers((0, enrolled), (enrolled, len(people)), (VISITS_A_SIDE, 2)).ravel().tolist()
         visits = [joined(people[who].samples) if is_long else _any_visit(people[who], rng) for who in visitors]
-        yield Episode(Gallery("", tuple(gallery)), list(map(lens.show, visits)), [min(i, enrolled) for i in visitors])
+        yield Episode(Gallery("", tuple(gallery)), visits, [min(i, enrolled) for i in visitors])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Foreignness:
     """What an unfamiliar site does to a model that knows only simulated ones.
 
-    Everyone gains something in common and, the more they do, the fewer are the directions along which they differ. The
-    rule cannot know by how much, so it is fitted over a wide range of both.
+    Everyone gains something in common, which partly depends on the aspect: the side or posture in which they are seen.
+    The more they do, the fewer are the directions along which they differ, and the less one aspect of a person says of
+    another. The rule cannot know by how much, so it is fitted over a wide range of each.
     """
 
     stretch: np.ndarray  # (E, E)
-    common: np.ndarray  # (E,)
+    common: np.ndarray  # (ASPECTS, E)
+    quirk: float  # the length of what is particular to one aspect of one person
 
     @classmethod
     def draw(cls, size: int, rng: np.random.Generator) -> "Foreignness":
-        if rng.random() > FOREIGN_SHARE:
-            return cls(np.eye(size, dtype=np.float32), np.zeros(size, np.float32))
-        foreignness, axes = rng.random(), np.linalg.qr(rng.normal(size=(size, rng.integers(4, 16))))[0]
+        foreignness = rng.random() * (rng.random() < FOREIGN_SHARE)
+        axes = np.linalg.qr(rng.normal(size=(size, rng.integers(4, 16))))[0]
         stretch = np.eye(size) + MOST_STRETCH * foreignness**2 * rng.random() * axes @ axes.T
         stretch /= np.sqrt(np.square(stretch).sum() / size)
-        likeness = MOST_LIKENESS * foreignness
-        common = 0.85 * np.sqrt(likeness / (1 - likeness) / size) * rng.normal(size=size)
-        return cls(stretch.astype(np.float32), common.astype(np.float32))
+        likeness, by_aspect = MOST_LIKENESS * foreignness, rng.uniform(0, MOST_BY_ASPECT)
+        common = np.sqrt(1 - by_aspect) * rng.normal(size=size) + np.sqrt(by_aspect) * rng.normal(size=(ASPECTS, size))
+        common *= 0.85 * np.sqrt(likeness / (1 - likeness) / size)
+        return cls(stretch.astype(np.float32), common.astype(np.float32), MOST_QUIRK * foreignness * rng.random())
 
-    def show(self, sample: EmbeddedSample) -> EmbeddedSample:
-        return replace(sample, states=unit(sample.states @ self.stretch + self.common))
+    def show(self, person: Resident, rng: np.random.Generator) -> Resident:
+        size = len(self.stretch)
+        quirks = rng.standard_normal((ASPECTS, size), np.float32) * np.float32(self.quirk / np.sqrt(size))
+        sides = 1 if person.faces_sensor else SAMPLES
+
+        def seen(run: EmbeddedSample, aspect: int) -> EmbeddedSample:
+            return replace(run, states=unit((run.states + quirks[aspect]) @ self.stretch + self.common[aspect]))
+
+        samples = [seen(run, side % sides) for side, run in enumerate(person.samples)]
+        aspects = [int(rng.integers(sides)) if kind == VISITS[0] else SAMPLES + n for n, kind in enumerate(VISITS)]
+        return replace(person, samples=samples, visits=list(map(seen, person.visits, aspects)))
 
 
 def joined(samples: Sequence[EmbeddedSample]) -> EmbeddedSample:

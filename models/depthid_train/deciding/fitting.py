@@ -13,6 +13,7 @@ from depthid_train.deciding.episodes import Episode
 START = (0.5, 2.7, -3.0)
 STEP_SIZES = np.array([0.1, 0.5, 1.0])  # of each term, for one standard deviation of a circumstance
 RIDGE = 1e-3
+DOUBT_RIDGE = 3e-3  # towards `START`: real people fail to resemble themselves in ways that are not simulated
 
 
 def fit_weights(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Weights, float]:
@@ -24,6 +25,8 @@ def fit_weights(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Weight
     standard = (circumstances - mean) / deviation
     sizes = np.tile(STEP_SIZES, (len(mean), 1))
     sizes[PERSON, 1:] = 0
+    ridges = np.full(sizes.shape, RIDGE)
+    ridges[0] = 0, 0, DOUBT_RIDGE
 
     def loss_and_gradient(flat: Doubles) -> tuple[float, Doubles]:
         steps = flat.reshape(sizes.shape)
@@ -35,9 +38,8 @@ def fit_weights(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Weight
         error, share = np.exp(log_odds - log_total[visit]) - is_own, np.exp(line - log_ratio)
         by_term = np.stack([-share * curve.slope, share * line, (1 - share) * -np.expm1(curve.log_doubt)], axis=1)
         gradient = standard.T @ (by_term * error[:, None]) * sizes / visits
-        gradient[1:] += 2 * RIDGE * steps[1:]
         loss = (log_total.sum() - log_odds[is_own].sum()) / visits
-        return loss + RIDGE * np.square(steps[1:]).sum(), gradient.ravel()
+        return loss + (ridges * steps**2).sum(), (gradient + 2 * ridges * steps).ravel()
 
     found = minimize(loss_and_gradient, np.zeros(sizes.size), jac=True, method="L-BFGS-B")
     weights = found.x.reshape(sizes.shape) * sizes / deviation[:, None]

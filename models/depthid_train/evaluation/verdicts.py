@@ -12,7 +12,7 @@ from depthid.domain.events import Event, EventType
 from depthid.domain.identity import Gallery, Identity, State
 from depthid.domain.observation import Sighting
 from depthid.pipeline.stages import Pipeline
-from depthid_train.evaluation.metrics import Estimate, Predictions, detection_rate, mean_over_people, top_k
+from depthid_train.evaluation.metrics import Estimate, Predictions, can_show, detection_rate, mean_over_people, top_k
 
 FALSE_ALARM_RATE = 0.01
 
@@ -25,7 +25,7 @@ class Pass:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class PassResult:
     person: str
     scores: list[float]  # of the longest track at its end, in the gallery's order
     last_name: str | None
@@ -33,9 +33,11 @@ class Verdict:
     was_unknown: bool  # at any moment
     named_after_s: float  # rightly; infinite if never
     was_announced_unknown: bool = False  # an operator was told `person.unknown`
+    ended_unknown: bool = False
+    confidence: float | None = None  # at the end
 
 
-def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> Verdict:
+def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> PassResult:
     pipeline, frames = Pipeline(bundle, gallery), Counter[int]()
     events: list[Event] = []
     latest: dict[int, tuple[Identity, dict[str, float | None]]] = {}
@@ -51,7 +53,7 @@ def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> Verdict:
             if identity.person_id:
                 named_at_s.setdefault(identity.person_id, sighting.captured_at_s)
     last, scores = latest[frames.most_common(1)[0][0]] if frames else (None, {})
-    return Verdict(
+    return PassResult(
         visit.person,
         [scores.get(person.person_id) or -math.inf for person in gallery.people],
         last.person_id if last else None,
@@ -59,22 +61,24 @@ def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> Verdict:
         was_unknown,
         max(0.0, named_at_s[visit.person] - visit.in_full_view_at_s) if visit.person in named_at_s else math.inf,
         any(event.type is EventType.PERSON_UNKNOWN for event in events + pipeline.finish()),
+        bool(last and last.state is State.UNKNOWN),
+        last.confidence if last else None,
     )
 
 
-def rates(verdicts: Sequence[Verdict], gallery: Gallery) -> dict[str, Estimate]:
-    """In percent. The verdicts must include enrolled people and strangers."""
+def rates(verdicts: Sequence[PassResult], gallery: Gallery) -> dict[str, Estimate | None]:
+    """In percent. The verdicts must include enrolled people and strangers, and DIR needs a hundred of those."""
     people, truths = [person.person_id for person in gallery.people], [verdict.person for verdict in verdicts]
     predictions = Predictions(people, truths, truths, np.array([verdict.scores for verdict in verdicts]))
     enrolled = [verdict for verdict in verdicts if verdict.person in people]
     strangers = [verdict for verdict in verdicts if verdict.person not in people]
 
-    def share(group: Sequence[Verdict], flags: Sequence[bool]) -> Estimate:
+    def share(group: Sequence[PassResult], flags: Sequence[bool]) -> Estimate:
         return mean_over_people(np.array(flags), [verdict.person for verdict in group])
 
     return {
         "top1": top_k([predictions.select(predictions.is_enrolled())], 1),
-        "dir": detection_rate(predictions, FALSE_ALARM_RATE),
+        "dir": detection_rate(predictions, FALSE_ALARM_RATE) if can_show(predictions, FALSE_ALARM_RATE) else None,
         "named": share(enrolled, [verdict.last_name == verdict.person for verdict in enrolled]),
         "ever_misnamed": share(enrolled, [bool(verdict.names - {verdict.person}) for verdict in enrolled]),
         "ever_unknown": share(enrolled, [verdict.was_unknown for verdict in enrolled]),
@@ -84,7 +88,7 @@ def rates(verdicts: Sequence[Verdict], gallery: Gallery) -> dict[str, Estimate]:
     }
 
 
-def median_time_to_name_s(verdicts: Sequence[Verdict], gallery: Gallery) -> float:
+def median_time_to_name_s(verdicts: Sequence[PassResult], gallery: Gallery) -> float:
     """Over all passes of enrolled people: one who is never named counts as infinitely late."""
     people = {person.person_id for person in gallery.people}
     return float(np.median([verdict.named_after_s for verdict in verdicts if verdict.person in people]))

@@ -38,6 +38,7 @@ class Weights(msgspec.Struct, frozen=True):
     brevity: Terms = (-0.1756, -0.1899, -1.045)
     missing: Terms = (-0.1186, -0.4869, 2.8299)
     steepness: Terms = (0.0007, 0.3088, -0.308)
+    novelty: Terms = (0.0, 0.0, 0.0)
     crowd: Terms = (0.6771, 0.0, 0.0)
     kin: Terms = (0.37, 0.0, 0.0)
 

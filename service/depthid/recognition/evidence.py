@@ -50,7 +50,7 @@ class Glimpse:
 @dataclass(frozen=True, slots=True, eq=False)
 class Probe:
     direction: Floats  # (E,), of unit length
-    traits: Doubles  # the circumstances in `odds.EVIDENCE`
+    traits: Doubles  # the circumstances in `odds.EVIDENCE`; the novelty is left for a gallery to fill in
 
 
 class Evidence:
@@ -107,5 +107,5 @@ class Evidence:
         coherence = (squared_length * views - 1 + USUAL_COHERENCE * USUAL_COHERENCE_VIEWS) / (
             views - 1 + USUAL_COHERENCE_VIEWS
         )
-        traits = np.array([math.sqrt(attention), coherence, min(views, MOST_VIEWS) ** -0.5, missing_m, steepness])
+        traits = np.array([math.sqrt(attention), coherence, min(views, MOST_VIEWS) ** -0.5, missing_m, steepness, 0])
         return Probe((mean / math.sqrt(max(squared_length, 1e-24))).astype(np.float32), traits)

@@ -12,6 +12,7 @@ from depthid.recognition.scoring import Scorer
 
 MAX_LEARNT = 8  # for each person; the oldest make way
 LESSON_VIEWS = 20
+CONFIDENT = 0.99  # a track is watched for lessons only from this confidence up
 SURER = 3.0  # by how much the log ratio must exceed what a name needs, and every other person's
 FAMILIAR = 0.88  # a run this similar to one of the person's samples has nothing to teach
 

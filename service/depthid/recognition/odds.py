@@ -28,11 +28,12 @@ Doubles = NDArray[np.float64]
 #   brevity    1 / the root of their number
 #   missing    metres by which they fall short of a standing body
 #   steepness  0 from level, and 1 from straight above
+#   novelty    how much less it resembles the gallery than the enrolled resemble each other, as from a new side
 # Of one enrolled person. These move only the pivot, so that scores and ratios rank people alike:
 #   crowd      the track's mean similarity to everyone else
 #   kin        this person's mean similarity to everyone else
-SITE, EVIDENCE, PERSON = slice(0, 4), slice(4, 9), slice(9, 11)
-WHOLE_VIEWS = np.array([0.7, 0.75, 0.35, 0.0, 0.1])  # a second or so of someone walking before a wall sensor
+SITE, EVIDENCE, PERSON = slice(0, 4), slice(4, 10), slice(10, 12)
+WHOLE_VIEWS = np.array([0.7, 0.75, 0.35, 0.0, 0.1, 0.0])  # a second or so of someone walking before a wall sensor
 SUREST = 0.9999
 
 

@@ -18,7 +18,7 @@ BEST_FEW = 5
 UNLIKE_AT = -1.0  # the log ratio below which two samples are taken to show different people
 USUAL_SPREAD, USUAL_SPREAD_PAIRS = 0.2, 5
 LEAST_Z = 0.05
-GATE = 0  # among a probe's traits
+GATE, NOVELTY = 0, -1  # among a probe's traits
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,13 +70,15 @@ class Scorer:
         return np.array([comparison.scores for comparison in self.compare(probes)])
 
     def circumstances(self, probes: Sequence[Probe]) -> tuple[Doubles, Doubles, Doubles]:
-        """(N, P) similarities on Fisher's scale, then what `odds` lists: (N, 5) of evidence, (N, P, 2) of people."""
+        """(N, P) similarities on Fisher's scale, then what `odds` lists: (N, 6) of evidence, (N, P, 2) of people."""
         traits, people = np.array([probe.traits for probe in probes]), len(self.person_ids)
         if self._looks is None:
             return np.zeros((len(probes), 0)), traits, np.zeros((len(probes), 0, 2))
         directions = np.array([probe.direction for probe in probes])
         similarities = np.maximum.reduceat(directions @ self._looks.T, self._first_rows, axis=1)
         crowd = (similarities.sum(axis=1, keepdims=True) - similarities) / people
+        # The least crowd leaves out the best match, who may be the person themselves.
+        traits[:, NOVELTY] = np.maximum(self._kin.mean() - crowd.min(axis=1), 0)
         return fisher(similarities), traits, np.stack(np.broadcast_arrays(crowd, self._kin), axis=-1)
 
     def agreement(self, templates: Floats) -> Mask:

@@ -16,6 +16,7 @@ CHECK_EVERY_S = 0.25
 DOUBT_S = 3.0  # after a track was hidden or beside another
 # The log ratio of "the same body" below which it is another: after doubt, and for whole views without any.
 SWAPPED_AT = -2.0, -3.5
+UPRIGHT = 0.8  # of the greatest height seen. Nobody is taken for someone else because they have sat down
 AMPLE_S = 0.5  # of whole views, after which lesser ones no longer count against the evidence's kind
 
 
@@ -27,6 +28,7 @@ class Witness:
         self._checked_s = self._doubted_s = -math.inf
         self._lack = Reason.JUST_SEEN
         self._breaks = 0
+        self._tallest_m = 0.0
         self.probe: Probe | None = None
 
     def doubt(self, now_s: float) -> None:
@@ -45,7 +47,9 @@ class Witness:
         self._add(glimpse)
         if glimpse.grade is not Grade.WHOLE:
             self._lack = _lack_of(seen) or (Reason.POOR_VIEW if glimpse.grade is Grade.POOR else Reason.PARTLY_HIDDEN)
-        if glimpse.at_s - self._checked_s >= CHECK_EVERY_S and not _is_down(seen):
+        self._tallest_m = max(self._tallest_m, seen.height_m)
+        is_upright = not _is_down(seen) and (glimpse.grade is Grade.WHOLE or seen.height_m >= UPRIGHT * self._tallest_m)
+        if is_upright and glimpse.at_s - self._checked_s >= CHECK_EVERY_S:
             self._checked_s = glimpse.at_s
             if self._has_swapped(scorer):
                 newest = [each for each, _ in self._lately][len(self._lately) // 2 + 1 :]
@@ -81,7 +85,7 @@ class Witness:
         for glimpse, _ in later:
             lately.add(glimpse)
         is_doubted = later[-1][0].at_s - self._doubted_s <= DOUBT_S
-        if not is_doubted and lately.seen_s[Grade.WHOLE] < 0.75 * lately.seen_s.sum():
+        if lately.seen_s[: Grade.POOR if is_doubted else Grade.PARTIAL].sum() < 0.75 * lately.seen_s.sum():
             return False
         if scorer.log_ratio_between(before, now := lately.probe()) < SWAPPED_AT[not is_doubted]:
             return True

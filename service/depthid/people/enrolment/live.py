@@ -23,7 +23,8 @@ class Collecting:
     enrolment_id: str
     sensor: str
     track: int
-    runs: dict[tuple[str, int], list[Patch]] = field(default_factory=dict)  # by sensor and track
+    # By sensor, track and its breaks, so that a track which changes bodies gives two samples and not a mixed one.
+    runs: dict[tuple[str, int, int], list[Patch]] = field(default_factory=dict)
     taken_for: set[str] = field(default_factory=set)  # so that erasing one of them drops these views too
     asked_s: float = field(default_factory=time.monotonic)
 
@@ -61,7 +62,7 @@ class Enrolments:
 
     def samples(self, collecting: Collecting) -> list[Sample]:
         with self._lock:
-            return [Sample(tuple(patches), sensor) for (sensor, _), patches in collecting.runs.items()]
+            return [Sample(tuple(patches), sensor) for (sensor, _, _), patches in collecting.runs.items()]
 
     def coverage(self, collecting: Collecting) -> Coverage:
         return measure_coverage(*(sample.patches for sample in self.samples(collecting)))
@@ -87,7 +88,9 @@ class Enrolments:
         with self._lock:
             for collecting in self._open.values():
                 if (collecting.sensor, collecting.track) == source and not collecting.is_full:
-                    collecting.runs.setdefault(source, []).append(message.patch)
+                    earlier = max((run[2] for run in collecting.runs if run[:2] == source), default=0)
+                    breaks = identity.likelihoods.breaks if identity else earlier
+                    collecting.runs.setdefault((*source, breaks), []).append(message.patch)
                     if identity and identity.person_id:
                         collecting.taken_for.add(identity.person_id)
 

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from depthid.domain.messages import TrackPatch
 from depthid.domain.observation import Flaw, Patch, Posture
 from depthid.recognition.identifier import BESIDE_M
-from depthid.recognition.lessons import LESSON_VIEWS
+from depthid.recognition.lessons import CONFIDENT, LESSON_VIEWS
 from depthid.site import Seen
 from depthid.workers.hub.outlet import Outlet
 
-CONFIDENT = 0.99
 MAX_WATCHED = 4
 MAX_RUNS = 4  # of one track: one for each change of posture
 WATCH_S = 120.0
