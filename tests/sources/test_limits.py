@@ -1,5 +1,6 @@
 """Small files that stand for huge ones, or for other files."""
 
+import shutil
 import zipfile
 
 import cv2
@@ -35,6 +36,9 @@ BOMBS = {
     "a.h5": lambda path: save_h5(path, depth=FLAT),
     "a.tif": lambda path: cv2.imwritemulti(path, FLAT, [cv2.IMWRITE_TIFF_COMPRESSION, 8, 278, 240]),
     "a.zip": zipped_raw,
+    "pictures.zip": lambda path: shutil.make_archive(
+        path.with_suffix(""), "zip", save_frames(path.parent / "in", FLAT)
+    ),
     "nested.zip": zipped_npz,
     "a.mkv": lambda path: write_mkv(path, FLAT, 30, CAMERA),
 }
@@ -62,6 +66,12 @@ def test_a_caller_can_set_a_limit_on_any_format(tmp_path, name):
     assert len(read(path, max_bytes=size_bytes)) == 3
     with pytest.raises(InputError, match="unpacks to"):
         open_recordings([path, path], RecordingOptions(CAMERA, max_bytes=2 * size_bytes - 1))
+
+
+def test_large_frames_cannot_hide_behind_small_ones(tmp_path):
+    save_frames(tmp_path, [*room(), *np.zeros((3, 1000, 1000), np.uint16)])
+    with pytest.raises(InputError, match="unpacks to"):
+        read(tmp_path, max_bytes=1 << 20)
 
 
 @pytest.mark.parametrize("name", ["bz2.bag", "lz4.bag", "mcap"])

@@ -1,5 +1,6 @@
 """From a path to the reader that it needs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from depthid.domain.errors import InputError
@@ -47,4 +48,5 @@ def _open_zip(path: Path, inside: str, options: RecordingOptions) -> Stack:
     # Zipping a folder, or a single file, wraps it.
     while member.is_dir() and len(children := list(member.iterdir())) == 1:
         member = children[0]
-    return open_folder(member, options) if member.is_dir() else open_with_body_index(member, options)
+    stack = open_folder(member, options) if member.is_dir() else open_with_body_index(member, options)
+    return replace(stack, held_bytes=held_bytes)

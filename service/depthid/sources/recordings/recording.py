@@ -60,7 +60,7 @@ class Recording:
         return True
 
     def __iter__(self) -> Iterator[Frame | UnreadableFrame]:
-        return map(self.converter(), self._stack.images())
+        return map(self.converter(), self._stored())
 
     @property
     def assumption(self) -> str | None:
@@ -86,7 +86,7 @@ class Recording:
 
     def images(self) -> Iterator[Image | UnreadableFrame]:
         """The frames in millimetres and with their times, but without a camera, for what needs no geometry."""
-        return map(self._normaliser(), self._stack.images())
+        return map(self._normaliser(), self._stored())
 
     def converter(self) -> Callable[[Image | UnreadableFrame], Frame | UnreadableFrame]:
         """Makes frames of images like this recording's, which must come in order."""
@@ -99,6 +99,22 @@ class Recording:
             return self.orientation.upright(Frame(image.time_s or 0.0, image.pixels, intrinsics, image.body_index))
 
         return convert
+
+    def _check_unpacked(self, unpacked_bytes: int) -> None:
+        check_unpacked(self.path, unpacked_bytes, self._stack.held_bytes, self.options)
+
+    def _stored(self) -> Iterator[Image | UnreadableFrame]:
+        """Counted as they are read, since later frames may be larger than the first ones promise."""
+        unpacked_bytes = 0
+
+        def counted(image: Image | UnreadableFrame) -> Image | UnreadableFrame:
+            nonlocal unpacked_bytes
+            if isinstance(image, Image):
+                unpacked_bytes += 2 * max(image.pixels.size, 0 if image.body_index is None else image.body_index.size)
+                self._check_unpacked(unpacked_bytes)
+            return image
+
+        return map(counted, self._stack.images())
 
     def _normaliser(self) -> Callable[[Image | UnreadableFrame], Image | UnreadableFrame]:
         indices = itertools.count()
@@ -143,13 +159,13 @@ class Recording:
         shapes: Counter[tuple[int, int]] = Counter()
         unreadable, wrong_unit = [], []
         plausible = 0
-        for image in itertools.islice(self._stack.images(), PROBED_FRAMES):
+        for image in itertools.islice(self._stored(), PROBED_FRAMES):
             error = image.error if isinstance(image, UnreadableFrame) else units.why_not_depth(image)
             if error or isinstance(image, UnreadableFrame):
                 unreadable.append(error)
                 continue
             shapes[image.pixels.shape] += 1
-            check_unpacked(self.path, frames_bytes(*shapes.most_common(1)[0][0], self._stack.count), None, self.options)
+            self._check_unpacked(frames_bytes(*shapes.most_common(1)[0][0], self._stack.count))
             if not self._stack.is_native and (error := units.why_wrong_unit(image, self._mm_per_unit, range_mm)):
                 wrong_unit.append(error)
             elif units.sample_median(image.pixels) is not None:

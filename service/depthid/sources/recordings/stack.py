@@ -44,6 +44,7 @@ class Stack:
     fps: float | None = None
     mm_per_unit: float | None = None
     distortion: tuple[float, ...] = ()  # in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6
+    held_bytes: int | None = None  # the size of the file, where only reading its frames shows what it unpacks to
     is_native: bool = False  # the images already keep every convention of depthid's
 
 
