@@ -19,6 +19,7 @@ ADMIN_READS = {
     "/v1/audit",
     "/v1/backup",
     "/v1/enrolments/1",
+    "/v1/alignments/1",
 }
 
 
