@@ -36,6 +36,8 @@ EVALUATIONS = {
     "attention": "evaluation.attention:run_attention",
     "views": "evaluation.views:run_views",
     "tracking": "evaluation.tracking:run_tracking",
+    "departures": "evaluation.track_departures:run_departures",
+    "posture": "evaluation.posture:run_posture",
     "home": "evaluation.home:run_home",
     "table": "paper.table:run_table",
     "sweep": "paper.sweep:run_sweep",
