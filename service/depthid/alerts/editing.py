@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from depthid.alerts import notifying
 from depthid.alerts.terms import settle
+from depthid.alerts.wording import duration
 from depthid.domain.errors import InputError
 from depthid.domain.rule import Rule
 from depthid.schemas.rules import RuleChange
@@ -35,20 +36,19 @@ def save_rule(database: Database, actor: str, rule_id: int | None, change: RuleC
             _set_recipients(
                 connection, rule_id, {each for each in change.notify or () if isinstance(each, int)}, services
             )
-        # Not its name, which may be someone's.
-        fields = ", ".join(sorted(change.model_fields_set))
-        audit.record(connection, actor, "rule.save", detail=f"rule {rule_id} ({stored.rule.when}): {fields}")
+        deed = f"changed {', '.join(sorted(change.model_fields_set)) or 'nothing'}" if before else "added"
+        audit.record(connection, actor, "rule.save", detail=f"rule {rule_id}, {deed}")
     return rule_id
 
 
 def remove_rule(database: Database, actor: str, rule_id: int) -> None:
     """Its alerts stay, but are not sent any more."""
     with database.write() as connection:
-        stored = rules.require_rule(connection, rule_id)
+        rules.require_rule(connection, rule_id)
         _set_recipients(connection, rule_id, (), {})
         alerting.save_notes(connection, rule_id, {})
         rules.remove_rule(connection, rule_id)
-        audit.record(connection, actor, "rule.remove", detail=f"rule {rule_id} ({stored.rule.when})")
+        audit.record(connection, actor, "rule.remove", detail=f"rule {rule_id}")
 
 
 def set_armed(database: Database, actor: str, is_armed: bool) -> None:
@@ -77,10 +77,15 @@ def acknowledge(database: Database, actor: str, alert_ids: Collection[int]) -> N
     """All or none. The first to acknowledge an alert is the one who is remembered."""
     with database.write() as connection:
         for alert_id in sorted(set(alert_ids)):
-            if alerts.get_alert(connection, alert_id).acknowledged_s is None:
+            stored = alerts.get_alert(connection, alert_id)
+            if stored.acknowledged_s is None:
                 alerts.acknowledge(connection, alert_id, actor, time.time())
                 deliveries.cancel_repeats(connection, alert_id)
-                audit.record(connection, actor, "alert.acknowledge", detail=f"alert {alert_id}")
+                rule = f"rule {stored.alert.rule_id}" if stored.alert.rule_id else "an erased rule"
+                waited = duration(max(0.0, time.time() - stored.alert.time_s))
+                audit.record(
+                    connection, actor, "alert.acknowledge", detail=f"{rule}, after {waited} (alert {alert_id})"
+                )
 
 
 def _question(rule: Rule) -> tuple[object, ...]:

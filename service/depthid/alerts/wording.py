@@ -1,6 +1,5 @@
 """Rules and alerts in sentences. Nothing that is worded is stored, so a name that is changed or erased is so here."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, time, tzinfo
 from sqlite3 import Connection
@@ -8,10 +7,8 @@ from typing import Self
 
 from depthid.domain.alert import Alert
 from depthid.domain.rule import Day, Rule, When
+from depthid.history.labels import Labels, read_labels
 from depthid.store.alerting import read_time_zone
-from depthid.store.people import names_by_id
-from depthid.store.sensors import read_room_names
-from depthid.store.zones import zones_ever_drawn
 
 # A title holds nothing that anyone typed: services put titles into headers and pages without escaping them.
 TITLES = {
@@ -28,24 +25,21 @@ TITLES = {
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    people: Mapping[str, str]
-    zones: Mapping[int, str]
-    rooms: Mapping[str, str]
+    labels: Labels
     time_zone: tzinfo | None
 
     @classmethod
     def read(cls, connection: Connection) -> Self:
-        zones = {zone_id: zone.name for zone_id, zone in zones_ever_drawn(connection).items()}
-        return cls(names_by_id(connection), zones, read_room_names(connection), read_time_zone(connection))
+        return cls(read_labels(connection), read_time_zone(connection))
 
     def person(self, person_id: str | None) -> str | None:
-        return self.people.get(person_id or "")
+        return self.labels.people.get(person_id or "")
 
     def zone(self, zone_id: int | None) -> str | None:
-        return self.zones.get(zone_id or 0)
+        return self.labels.zones.get(zone_id or 0)
 
     def room(self, sensor: str | None) -> str | None:
-        return sensor and self.rooms.get(sensor, sensor)
+        return sensor and self.labels.room(sensor)
 
     def local(self, time_s: float) -> datetime:
         return datetime.fromtimestamp(time_s, self.time_zone).astimezone(self.time_zone)

@@ -1,6 +1,7 @@
 """Alerts. They are read with today's names."""
 
 import json
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass
 from sqlite3 import Connection, Row
@@ -62,20 +63,20 @@ def get_alert(connection: Connection, alert_id: int) -> StoredAlert:
 
 
 def search_alerts(
-    connection: Connection, search: AlertSearch, limit: int = -1, before_id: int | None = None
+    connection: Connection, search: AlertSearch, limit: int = -1, before: tuple[float, int] | None = None
 ) -> list[StoredAlert]:
-    """The latest to be raised first."""
+    """Newest first. The next page is `before` the last one's time and id."""
     filters = {
         "(acknowledged_s IS NOT NULL) = ?": search.is_acknowledged,
         "rule_id = ?": search.rule_id,
         "alerts.person_id = ?": search.person_id,
         "time_s >= ?": search.since_s,
         "time_s < ?": search.until_s,
-        "alert_id < ?": before_id,
     }
     given = {condition: value for condition, value in filters.items() if value is not None}
-    query = f"{_SELECT} WHERE {' AND '.join(['1', *given])} ORDER BY alert_id DESC LIMIT ?"
-    return [_stored(row) for row in connection.execute(query, (*given.values(), limit))]
+    conditions = " AND ".join([*given, "(time_s, alert_id) < (?, ?)"])
+    query = f"{_SELECT} WHERE {conditions} ORDER BY time_s DESC, alert_id DESC LIMIT ?"
+    return [_stored(row) for row in connection.execute(query, (*given.values(), *(before or (math.inf, 0)), limit))]
 
 
 def alerts_about(connection: Connection, person_id: str) -> list[StoredAlert]:

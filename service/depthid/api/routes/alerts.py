@@ -25,7 +25,9 @@ class AlertQuery(Body):
     since: AwareDatetime | None = None
     until: AwareDatetime | None = Field(None, description="Exclusive.")
     limit: int = Field(100, ge=1, le=1000)
-    cursor: str | None = Field(None, pattern=r"^[0-9]{1,18}$", description="A page's `next_cursor`.")
+    cursor: str | None = Field(
+        None, pattern=r"^[0-9]{1,12}\.[0-9]{1,18}_[0-9]{1,18}$", description="A page's `next_cursor`."
+    )
 
 
 class Alerts(View):
@@ -47,10 +49,13 @@ def list_alerts(query: Annotated[AlertQuery, Query()], hub: TheHub) -> Alerts:
     """Newest first."""
     since_s, until_s = (None if time is None else time.timestamp() for time in (query.since, query.until))
     search = alerts.AlertSearch(query.acknowledged, query.rule_id, query.person_id, since_s, until_s)
+    time_s, _, alert_id = (query.cursor or "").partition("_")
+    before = (float(time_s), int(alert_id)) if query.cursor else None
     with hub.database.read() as connection:
-        found = alerts.search_alerts(connection, search, query.limit + 1, int(query.cursor) if query.cursor else None)
-        page = describe_alerts(connection, found[: query.limit])
-    return Alerts(alerts=page, next_cursor=str(page[-1].id) if len(found) > query.limit else None)
+        found = alerts.search_alerts(connection, search, query.limit + 1, before)
+        page = found[: query.limit]
+        next_cursor = f"{page[-1].alert.time_s!r}_{page[-1].alert_id}" if len(found) > query.limit else None
+        return Alerts(alerts=describe_alerts(connection, page), next_cursor=next_cursor)
 
 
 @answering.post("/alerts/acknowledge", status_code=204)
