@@ -1,0 +1,1 @@
+"""Whether alerts survive crashes, and how soon they arrive."""
