@@ -111,3 +111,11 @@ def test_nothing_is_kept_or_told_of_an_erased_person(home):
     home.play(15, hall=[someone(1, "ada", (1, 1)), someone(2, "unknown")])
     assert "'ada'" not in repr((home.events, home.site.identities(), home.site.subjects()))
     assert not any(b'"ada"' in part.data for part in home.site.save(0))
+
+
+def test_a_name_is_not_shared_when_a_hidden_track_that_bore_it_comes_back(home):
+    home.play(3, hall=[someone(1, "ada", ratio=6)])
+    home.play(1, hall=[someone(1, "ada", ratio=6, hidden=True)])
+    home.play(1, hall=[someone(1, "ada", ratio=6, hidden=True), someone(2, "ada", (-1.5, 1))])
+    home.play(STEP_S, hall=[someone(1, "ada", ratio=6), someone(2, "ada", (-1.5, 1))])
+    assert [each.track for each in home.site.subjects() if each.person_id == "ada"] == [2]

@@ -123,3 +123,11 @@ def test_an_endless_visit_is_written_in_bounded_parts(site, monkeypatch):
     assert [ended_s for _, _, ended_s in parts] == [began_s for _, began_s, _ in parts[1:]] + [120]
     assert max(len(visit.stays) for visit in site.visits.values()) <= 11
     assert site.told(("person.arrived", "person.left")) == ["person.arrived ada", "person.left ada"]
+
+
+def test_a_stranger_who_hurries_through_a_door_is_announced_with_it():
+    site = Rehearsal(Plan(zones=[DOORWAY]))
+    site.play(1.5, hall=[Walking(someone(1, "unknown", (0.4, 3)), (0.4, 5.5))])
+    site.play(11, hall=[])
+    assert (site.told("person"), site.last("person.unknown").zone_id) == (["person.unknown"], DOORWAY.zone_id)
+    assert site.history() == [("unknown", 0.25, 1.5)]

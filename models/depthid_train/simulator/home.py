@@ -15,7 +15,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 
-import cv2
 import numpy as np
 
 from depthid.domain.frame import Frame
@@ -89,7 +88,7 @@ class Home:
 def _renumbered(truth: Truth, actors: Sequence[int]) -> Truth:
     numbers = np.array([0, *(index + 1 for index in actors)], np.uint8)
     people = tuple(replace(person, person=int(numbers[person.person])) for person in truth.people)
-    return Truth(cv2.LUT(truth.labels, np.resize(numbers, 256)), people, truth.floor)
+    return Truth(numbers.take(truth.labels), people, truth.floor)
 
 
 def _may_show(sensor: str, place: Placement) -> bool:

@@ -20,7 +20,10 @@ def align(
     model: ModelOption = None,
     threads: ThreadsOption = None,
 ) -> None:
-    """Find where one sensor stands on another's floor, from people who walk through both views."""
+    """Find where one sensor stands on another's floor.
+
+    It takes two recordings of someone who walks about where both sensors see them.
+    """
     from depthid.bundle.model import Bundle
     from depthid.config import load_settings
     from depthid.pipeline.aligning import align_recordings

@@ -74,7 +74,7 @@ def furnish(data: Path, now: datetime) -> None:
 
 def _save_plan(connection: Connection, plan: _DemoPlan) -> None:
     png = (ASSETS / plan.picture).read_bytes()
-    height, width = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE).shape
+    height, width = np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE)).shape
     revision = hashlib.sha256(png).hexdigest()[:16]
     layout = plan_picture.PictureLayout((width, height), plan.width_m, plan.origin_xy_m, revision)
     plan_picture.save_picture(connection, layout, png)

@@ -12,6 +12,7 @@ from depthid.site.zones import Crossing
 
 DOWN_S = 1.0  # on the floor, before it is told
 UP_S = 1.5
+JUST_PASSED_S = 5.0
 
 
 def announce(subjects: Sequence[FollowedSubject], now_s: float, timing: Timing, reason: str | None) -> list[Event]:
@@ -91,8 +92,11 @@ def _zones_entered(subject: FollowedSubject, now_s: float) -> list[Event]:
 
 
 def _in_zone(subject: FollowedSubject, type_: EventType, now_s: float) -> Event:
-    """With the zone that it is in or, failing that, has just stepped into."""
+    """With the zone that it is in or, failing that, has just stepped into. A stranger's may be the door just passed."""
     zone_id = subject.last_zone_id or next(reversed(subject.zones.crossings), None)
+    if zone_id is None and type_ is EventType.PERSON_UNKNOWN:
+        lately = [each.place for each in subject.itinerary.spells if subject.seen_s - each.seen_s <= JUST_PASSED_S]
+        zone_id = next((place for place in reversed(lately) if isinstance(place, int)), None)
     return replace(subject.event(type_, now_s), zone_id=zone_id)
 
 

@@ -7,7 +7,7 @@ from depthid.site.track import SensorTrack
 
 HEIGHT_ERROR_M = 0.05  # between two measurements of one walker
 HEIGHT_SPREAD_M = 0.13  # between two adults
-EVEN_COSINE = 0.6  # as common between two people as between two tracks of one, in the same clothes
+EVEN_COSINE = 0.65  # as common between two people as between two tracks of one, in the same clothes
 ODDS_PER_COSINE = 20.0
 FULL_EVIDENCE_S = 0.6
 MOST = 5.0  # that any one sign may count

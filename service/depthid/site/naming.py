@@ -31,8 +31,12 @@ def give_names(crowd: Crowd, now_s: float) -> None:
         if (verdict.state, verdict.person_id) != (subject.verdict.state, subject.verdict.person_id):
             subject.verdict_since_s = now_s
         subject.verdict = verdict
-    for subject in present:
-        _settle(subject, crowd, now_s)
+    for subject in crowd.subjects:
+        # A stranger who hurries through is announced too, though they have gone by then.
+        if subject.tracks or (subject.verdict.state is State.UNKNOWN and not subject.person_id):
+            _settle(subject, crowd, now_s)
+    for holder in holders:
+        _take_from_others(holder, crowd, now_s)
     _give_up_on_outdated(crowd)
 
 
@@ -42,8 +46,10 @@ def pin(subject: FollowedSubject, person_id: str | None, crowd: Crowd, now_s: fl
     subject.ruled_out = {other for other in subject.ruled_out | taken_for if other and other != person_id}
     crowd.rename(subject, person_id, now_s)
     subject.is_pinned, subject.itinerary.is_corrected = person_id is not None, True
-    subject.verdict, subject.verdict_since_s = _claim(subject), now_s
+    subject.verdict = Verdict(State.KNOWN, person_id) if person_id else Verdict(State.PENDING, reason=Reason.NAME_TAKEN)
+    subject.verdict_since_s = now_s
     _take_from_others(subject, crowd, now_s)
+    give_names(crowd, now_s)
 
 
 def _claim(subject: FollowedSubject) -> Verdict:
@@ -105,7 +111,6 @@ def _settle(subject: FollowedSubject, crowd: Crowd, now_s: float) -> None:
         return
     if verdict.person_id != subject.person_id:
         _rename_on_evidence(subject, verdict.person_id, crowd, now_s)
-        _take_from_others(subject, crowd, now_s)
     if verdict.state is State.UNKNOWN and not subject.is_stranger:
         visitor = subject.visitor
         is_told = visitor and any(other.is_stranger and other.visitor == visitor for other in crowd.subjects)
@@ -120,6 +125,8 @@ def _rename_on_evidence(subject: FollowedSubject, person_id: str | None, crowd: 
 
 def _take_from_others(holder: FollowedSubject, crowd: Crowd, now_s: float) -> None:
     """Two bodies never share a name, even while a verdict settles."""
+    if holder.verdict.person_id != holder.person_id:
+        return
     for other in crowd.subjects:
         claims_it = holder.person_id and holder.person_id in (other.person_id, other.verdict.person_id)
         if claims_it and other is not holder and _excludes(holder, other, crowd):

@@ -8,6 +8,7 @@ from depthid.recognition.decision import decide
 from depthid.site.crowd import Crowd
 from depthid.site.following import FollowedSubject
 from depthid.site.likeness import fit, likeness
+from depthid.site.succession import RUNNING_M_S
 from depthid.site.track import SensorTrack, body_axis
 
 JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
@@ -25,6 +26,9 @@ def distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
     """Lately, and at the same moments, since sensors do not deliver together. Infinite where it cannot be told."""
     if not (one.path and other.path and plan.relates(one.sensor, other.sensor)):
         return math.inf
+    latest_m = latest_distance_m(one, other, plan)
+    if latest_m > PART_M + RUNNING_M_S * abs(one.seen_s - other.seen_s) + 0.5:
+        return latest_m  # most pairs, and much the cheaper
     until_s = min(one.seen_s, other.seen_s)
     since_s = min(until_s, max(until_s - WINDOW_S, one.path[0].time_s, other.path[0].time_s))
     distances_m = []
@@ -56,6 +60,8 @@ def match_overlaps(crowd: Crowd, sensor: str, now_s: float) -> None:
     for (own, other), apart_m in sorted(distances_m.items(), key=lambda pair: pair[1]):
         if apart_m > JOIN_M:
             break
+        if crowd.owner(own) is crowd.owner(other):
+            continue
         if _next_nearest_m(own, other, distances_m) >= min(apart_m + CLEARLY_NEARER_M, 3 * apart_m):
             _join(crowd, own, other, apart_m)
 

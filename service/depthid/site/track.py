@@ -101,8 +101,13 @@ class SensorTrack:
             self.told_person_id = self.told_score = None
 
     def xy_at(self, time_s: float) -> Point:
-        times_s, xs_m, ys_m = zip(*self.path, strict=True)
-        return float(np.interp(time_s, times_s, xs_m)), float(np.interp(time_s, times_s, ys_m))
+        later = self.path[-1]
+        for step in reversed(self.path):
+            if step.time_s <= time_s:
+                share = (time_s - step.time_s) / (later.time_s - step.time_s) if later.time_s > time_s else 0.0
+                return step.x_m + share * (later.x_m - step.x_m), step.y_m + share * (later.y_m - step.y_m)
+            later = step
+        return later.x_m, later.y_m
 
     def last_steps(self) -> list[Footstep]:
         steps = list(self.path)

@@ -52,7 +52,9 @@ class ZoneFollower:
         for zone in zones:
             if zone.sensor not in where:
                 self._lose(zone)
-            elif now := where[zone.sensor]:
+            elif (now := where[zone.sensor]) and now != self._earlier.get(zone.sensor):
+                if zone.zone_id not in self.crossings and _is_far(zone.polygon_xy_m, now[1]):
+                    continue
                 for time_s, xy_m in _way(self._earlier.get(zone.sensor), now, zone.polygon_xy_m):
                     self._step(zone, time_s, xy_m, dwell_s)
         self._earlier = {floor: now for floor, now in where.items() if now}
@@ -101,6 +103,16 @@ def _way(earlier: tuple[float, Point] | None, now: tuple[float, Point], polygon:
         return [now]
     samples = np.linspace((earlier[0], *earlier[1]), (now[0], *now[1]), math.ceil(length_m / SAMPLE_M) + 1)
     return [(time_s, (x_m, y_m)) for time_s, x_m, y_m in samples[1:].tolist()]
+
+
+def _is_far(polygon: Points, xy_m: Point) -> bool:
+    centre_m, radius_m = _circle(polygon)
+    return math.dist(centre_m, xy_m) > radius_m + MAX_STEP_M
+
+
+@functools.lru_cache(maxsize=512)
+def _circle(polygon: Points) -> tuple[Sequence[float], float]:
+    return cv2.minEnclosingCircle(np.array(polygon, np.float32))
 
 
 def metres_inside(polygon: Points, xy_m: Point) -> float:
