@@ -90,15 +90,19 @@ def read_audit(
         " WHERE audit_id < coalesce(?1, 1 << 62) AND (?2 IS NULL OR person_id = ?2) ORDER BY audit_id DESC LIMIT ?3",
         (before_id, person_id, limit),
     )
-    zones = {f"zone {row[0]}": f"zone {row[1]}" for row in connection.execute("SELECT zone_id, name FROM zones")}
-    return [_with_zone_names(Entry(*row), zones) for row in rows]
+    named = connection.execute(
+        "SELECT 'zone', zone_id, name FROM zones UNION ALL SELECT 'rule', rule_id, name FROM rules"
+    )
+    names = {f"{kind} {id_}": f"{kind} {name}" for kind, id_, name in named}
+    return [_with_names(Entry(*row), names) for row in rows]
 
 
-def _with_zone_names(entry: Entry, zones: dict[str, str]) -> Entry:
-    """A zone may be called after its occupant, so the trail keeps only its id."""
-    if entry.detail is None or entry.action not in ("zone.save", "zone.remove", "history.export"):
+def _with_names(entry: Entry, names: dict[str, str]) -> Entry:
+    """A zone or a rule may be called after someone, so the trail keeps only its id."""
+    if entry.detail is None or not entry.action.startswith(("zone.", "rule.", "alert.", "history.")):
         return entry
-    return replace(entry, detail=re.sub(r"zone [0-9]+", lambda found: zones.get(found[0], found[0]), entry.detail))
+    detail = re.sub(r"(zone|rule) [0-9]+", lambda found: names.get(found[0], found[0]), entry.detail)
+    return replace(entry, detail=detail)
 
 
 def expire_audit(connection: Connection, before_s: float) -> None:
