@@ -13,7 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: orbbec demo test quick lint wheel test-programs test-caches
 
-demo: $(VENV)/.runtime  ## The whole service on a simulated scene
+demo: $(VENV)/.runtime  ## The whole service on a simulated home
 	$(BIN)/depthid demo $(if $(PORT),--port $(PORT))
 
 orbbec: $(VENV)/.runtime  ## Install the driver for Orbbec sensors
