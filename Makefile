@@ -6,7 +6,7 @@ TORCH ?= torch==2.13.0
 # Not an extra: it asks for an old numpy, and for an OpenCV that overwrites ours, but needs neither.
 ORBBEC ?= pyorbbecsdk2>=2.1.2,<3
 # Programs that the tests start for real. Each is also the name of its Debian package. RealSense's SDK needs libusb too.
-TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium
+TEST_PROGRAMS := redis-server prometheus prometheus-alertmanager mosquitto chromium-headless-shell
 export PATH := $(PATH):/usr/sbin
 # The tests start hundreds of processes, and each would compile every module that it imports again.
 unexport PYTHONDONTWRITEBYTECODE
