@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from depthid.domain.frame import Frame
-from depthid.domain.geometry import KINECT_V2
+from depthid.domain.geometry import KINECT_V2, Intrinsics
 from depthid.vision.observer import Observer, ObserverOptions
 from tests.support.figures import FLOOR, draw
 
@@ -25,6 +25,14 @@ def with_board(depth_mm, left_m, right_m, y_m, top_m):
     depth_mm = depth_mm.copy()
     depth_mm[top:bottom, left:right] = np.minimum(depth_mm[top:bottom, left:right], round(1000 * y_m))
     return depth_mm
+
+
+def turned(frame, clockwise_deg):
+    for _ in range(clockwise_deg // 90):
+        lens, height = frame.intrinsics, frame.depth_mm.shape[0]
+        lens = Intrinsics(lens.fy, lens.fx, height - lens.cy, lens.cx)
+        frame = Frame(frame.captured_at_s, np.ascontiguousarray(np.rot90(frame.depth_mm, -1)), lens)
+    return frame
 
 
 class Watcher:

@@ -23,3 +23,5 @@ def warm_up(bundle: Bundle, options: ObserverOptions) -> None:
         figure = (number >= 6) & (((abs(x) < 0.22) & (z > 0) & (z < 1.5)) | (np.hypot(x, z - 1.6) < 0.11))
         depth_mm = (1000 * np.where(figure, _PERSON_M + 2 * x**2, room_m)).astype(np.uint16)
         observer.observe(Frame(number / 10, depth_mm, _LENS))
+    # Cardboard may not pass for a person, but whatever is in a given mask does, and is cut out and embedded.
+    Observer(bundle, ObserverOptions(segmented=True)).observe(Frame(0.0, depth_mm * figure, _LENS))

@@ -31,7 +31,7 @@ class Advisor:
                 self._has_seen_movers |= body.top > 1 and body.solid_m2 > 0.2 and track.strayed_m() > STRAYED_M
                 continue
             self._has_seen_people = True
-            if body.standing > 0.8 and body.has_head and body.is_top_seen and track.motion.speed_m_s > 0.4:
+            if body.standing > 0.8 and body.is_top_seen and track.motion.speed_m_s > 0.4:
                 heights_m = self._heights_m.setdefault(track.id, [])
                 heights_m += [body.top] * (len(heights_m) < STEPS)
         if len(self._heights_m) > WALKERS:
@@ -67,7 +67,9 @@ class Advisor:
         return MountingWarning("rotated", f"the sensor seems to be {how}: give --rotate {turn_deg}")
 
     def _absurd_heights(self) -> Iterator[MountingWarning]:
-        heights_m = [statistics.median(steps) for steps in self._heights_m.values() if len(steps) >= ENOUGH_STEPS]
+        heights_m = [
+            sorted(steps)[3 * len(steps) // 4] for steps in self._heights_m.values() if len(steps) >= ENOUGH_STEPS
+        ]
         if heights_m and not ADULT_M[0] < (height_m := statistics.median(heights_m)) < ADULT_M[1]:
             causes = (
                 "--intrinsics, then --depth-scale; if a table or bed hides the floor, give --sensor-height and --tilt"

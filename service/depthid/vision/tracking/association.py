@@ -12,6 +12,7 @@ from depthid.vision.tracking.track import MAX_COST, Track
 
 DOUBT = 2.0  # a runner-up this close calls for embeddings
 RIVALRY = 8.0  # and this close, for comparing looks afterwards
+PARTING_M = 0.7
 
 Describe = Callable[[], dict[int, Floats]]  # embeds the flawless bodies, by label
 Costs = list[list[float]]  # by track, then by body
@@ -34,7 +35,21 @@ def match(tracks: list[Track], bodies: dict[int, Body], now_s: float, describe: 
             if label in embeddings:
                 _add_appearance(costs, column, tracks, unit(embeddings[label]))
         columns = _assign(costs)
-    return {tracks[row]: labels[column] for row, column in columns.items()}
+    matches = {tracks[row]: labels[column] for row, column in columns.items()}
+    _follow_people_from_things(matches, bodies)
+    return matches
+
+
+def _follow_people_from_things(matches: dict[Track, int], bodies: dict[int, Body]) -> None:
+    """Where one body falls apart into a person and their chair, the track goes with the person, though that is further."""
+    for track, label in matches.items():
+        if track.id is not None and bodies[label].person_likeness < 0.5 * track.body.person_likeness:
+            spare = [
+                each for each, body in bodies.items() if each not in matches.values() and body.person_likeness > 0.8
+            ]
+            nearest = min(spare, key=lambda each: track.distance_m(bodies[each]), default=None)
+            if nearest is not None and track.distance_m(bodies[nearest]) < PARTING_M:
+                matches[track] = nearest
 
 
 def _assign(costs: Costs) -> dict[int, int]:
