@@ -39,6 +39,14 @@ def test_a_new_track_is_right_only_after_two_seconds_out_of_sight(absence_s, idf
     assert score_crowd([step(0, (7,)), step(absence_s, (8,))]).idf1 == idf1
 
 
+@pytest.mark.parametrize(
+    ("back_as", "idf1", "either_way"), [((7, 8), 0.5, 1.0), ((9, 10), 1.0, 1.0), ((8, 7), 0.5, 0.5)]
+)
+def test_either_way_only_a_track_that_passes_to_someone_else_is_an_error(back_as, idf1, either_way):
+    score = score_crowd([step(0, (7, 8)), step(3, back_as)])
+    assert (score.idf1, score.idf1_either_way) == (idf1, either_way)
+
+
 def test_a_still_person_is_kept_only_by_one_and_the_same_track():
     steps = [step(second, (track,)) for second, track in enumerate((None, 7, 7, None, 8))]
     assert share_kept(steps, from_s=1) == 0.5

@@ -29,6 +29,7 @@ class TrackingRecipe(Section, frozen=True):
     seed: Whole
     rooms: Count
     walk_s: Annotated[float, Meta(ge=5, le=3600)]
+    walk_fps: Annotated[float, Meta(ge=1, le=60)]
     stay_s: Annotated[float, Meta(ge=1, le=86400)]
     still_fps: Annotated[float, Meta(ge=1, le=60)]
     only: str
@@ -42,6 +43,7 @@ class Outcome:
     is_met: bool
     by_room: list[float]
     id_switches: int | None = None
+    idf1_either_way: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +61,7 @@ class Trial:
 
 def run_tracking(job: Job) -> Report:
     recipe = job.recipe(TrackingRecipe)
-    trials = [trial for trial in plan(recipe.walk_s, recipe.stay_s, recipe.still_fps) if recipe.only in trial.name]
+    trials = [trial for trial in plan(recipe) if recipe.only in trial.name]
     if not trials:
         raise InputError(f"recipe {job.name}: no trial has {recipe.only!r} in its name")
     model, bundle, outcomes = BodyModel(), Bundle(job.model, threads=job.threads), {}
@@ -69,24 +71,25 @@ def run_tracking(job: Job) -> Report:
             advance(trial.name)
     conditions = {
         "data": f"simulated, {recipe.rooms} room(s) a trial from seed {recipe.seed}",
-        "crowds": f"{recipe.walk_s:g} s at 30 frames a second",
+        "crowds": f"{recipe.walk_s:g} s at {recipe.walk_fps:g} frames a second",
         "seated and fallen": f"{recipe.stay_s:g} s at {recipe.still_fps:g} frames a second",
     }
     rows = [_row(name, outcome) for name, outcome in outcomes.items()]
     return Report("Tracking in simulated rooms", conditions, rows, {"trials": outcomes})
 
 
-def plan(walk_s: float, stay_s: float, still_fps: float) -> Iterator[Trial]:
+def plan(recipe: TrackingRecipe) -> Iterator[Trial]:
+    walk_s, stay_s, crowd = recipe.walk_s, recipe.stay_s, partial(Trial, fps=recipe.walk_fps)
     six = partial(Scenarios.walkers, count=6, seconds=walk_s)
     for mounting in MOUNTINGS:
-        yield Trial(f"six walkers, {mounting}", _crowd, six, mounting)
-    yield Trial("six walkers, 5 frames a second", _crowd, six, fps=5)
-    yield Trial("six walkers from the first frame", _crowd, partial(six, from_the_start=True))
-    yield Trial("six walkers, second Kinect", _crowd, lambda room: replace(six(room), ripple_mm=30))
-    yield Trial("six walkers, structured light", _crowd, lambda room: replace(six(room), sensor=STRUCTURED_LIGHT))
-    yield Trial("two walkers, knocked sensor", _crowd, lambda room: room.knocked(2, walk_s))
+        yield crowd(f"six walkers, {mounting}", _crowd, six, mounting)
+    yield crowd("six walkers, 5 frames a second", _crowd, six, fps=5)
+    yield crowd("six walkers from the first frame", _crowd, partial(six, from_the_start=True))
+    yield crowd("six walkers, second Kinect", _crowd, lambda room: replace(six(room), ripple_mm=30))
+    yield crowd("six walkers, structured light", _crowd, lambda room: replace(six(room), sensor=STRUCTURED_LIGHT))
+    yield crowd("two walkers, knocked sensor", _crowd, lambda room: room.knocked(2, walk_s))
 
-    alone, briefly_s = partial(Trial, fps=still_fps), min(stay_s, 120)
+    alone, briefly_s = partial(Trial, fps=recipe.still_fps), min(stay_s, 120)
     yield alone("seated", _staying, lambda room: room.seated(stay_s))
     yield alone("fallen", _staying, lambda room: room.fallen(stay_s))
     yield alone("fallen, overhead", _staying, lambda room: room.fallen(briefly_s), "overhead")
@@ -105,7 +108,8 @@ def _crowd(rooms: Sequence[Iterator[Step]]) -> Outcome:
     scores = [score_crowd(steps) for steps in rooms]
     idf1s = [score.idf1 for score in scores]
     mean = sum(idf1s) / len(idf1s)
-    return Outcome("mean IDF1", mean, f">= {MIN_IDF1}", mean >= MIN_IDF1, idf1s, sum(s.switches for s in scores))
+    switches, either_way = sum(s.switches for s in scores), sum(s.idf1_either_way for s in scores) / len(scores)
+    return Outcome("mean IDF1", mean, f">= {MIN_IDF1}", mean >= MIN_IDF1, idf1s, switches, either_way)
 
 
 def _staying(rooms: Sequence[Iterator[Step]]) -> Outcome:
@@ -129,4 +133,5 @@ def _row(name: str, outcome: Outcome) -> dict[str, str]:
         "Met": "yes" if outcome.is_met else "NO",
         "By room": " ".join(f"{value:.3g}" for value in outcome.by_room),
         "Id switches": "" if outcome.id_switches is None else str(outcome.id_switches),
+        "IDF1 either way": "" if outcome.idf1_either_way is None else f"{outcome.idf1_either_way:.3g}",
     }

@@ -1,10 +1,10 @@
 """How well the Observer follows the people in a simulated scene."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import motmetrics
 import numpy as np
@@ -29,6 +29,14 @@ SAME_PLACE_M = 0.6
 class CrowdScore:
     idf1: float
     switches: int
+    # `idf1` takes a track that rightly outlasts a long absence for an error. This lets the track be new or the same.
+    idf1_either_way: float
+
+
+class _Moment(NamedTuple):
+    visits: list[tuple[int, int]]  # the person and the visit of each who counts
+    tracks: list[int]
+    distances: NDArray[np.float64]
 
 
 def watch(scene: Scene, bundle: Bundle, fps: float) -> Iterator[Step]:
@@ -44,7 +52,12 @@ def is_in_plain_view(person: PersonTruth) -> bool:
 
 def score_crowd(steps: Iterable[Step]) -> CrowdScore:
     """Only people in plain view must be found. A track on someone else who is partly in view is no error."""
-    accumulator = motmetrics.MOTAccumulator(auto_id=True)
+    moments = list(_moments(steps))
+    idf1, switches = _score(moments, {})
+    return CrowdScore(idf1, switches, _score(moments, _visits_followed_through(moments))[0])
+
+
+def _moments(steps: Iterable[Step]) -> Iterator[_Moment]:
     seen_at_s: dict[int, float] = {}
     visits: dict[int, int] = {}
     visit_count = 0
@@ -60,13 +73,31 @@ def score_crowd(steps: Iterable[Step]) -> CrowdScore:
         rows, columns = linear_sum_assignment(overlaps, maximize=True)
         excused = columns[~counted[rows] & (overlaps[rows, columns] > 0.1)]
         kept = np.setdiff1d(np.arange(len(sighting.observations)), excused)
-        accumulator.update(
-            [visits[people[row].person] for row in np.flatnonzero(counted).tolist()],
+        yield _Moment(
+            [(people[row].person, visits[people[row].person]) for row in np.flatnonzero(counted).tolist()],
             [sighting.observations[column].track for column in kept],
             np.where(overlaps >= MIN_OVERLAP, 1 - overlaps, np.nan)[counted][:, kept],
         )
+
+
+def _score(moments: Sequence[_Moment], same_as: dict[int, int]) -> tuple[float, int]:
+    accumulator = motmetrics.MOTAccumulator(auto_id=True)
+    for visits, tracks, distances in moments:
+        accumulator.update([same_as.get(visit, visit) for _, visit in visits], tracks, distances)
     scores = motmetrics.metrics.create().compute(accumulator, metrics=["idf1", "num_switches"], return_dataframe=False)
-    return CrowdScore(float(np.nan_to_num(scores["idf1"])), int(scores["num_switches"]))
+    return float(np.nan_to_num(scores["idf1"])), int(scores["num_switches"])
+
+
+def _visits_followed_through(moments: Sequence[_Moment]) -> dict[int, int]:
+    """Each visit that has mostly the same track as an earlier one of that person, and that earlier visit."""
+    tracks = defaultdict[tuple[int, int], Counter[int]](Counter)
+    for moment in moments:
+        for row, column in np.argwhere(np.isfinite(moment.distances)):
+            tracks[moment.visits[row]][moment.tracks[column]] += 1
+    firsts: dict[tuple[int, int], int] = {}
+    return {
+        visit: firsts.setdefault((person, seen.most_common(1)[0][0]), visit) for (person, visit), seen in tracks.items()
+    }
 
 
 def share_kept(steps: Iterable[Step], from_s: float) -> float:

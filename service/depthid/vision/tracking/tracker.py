@@ -19,6 +19,7 @@ HIDDEN_S = 2.47
 DOUBTED_S = 1.97  # on a thing, after it has stopped being reported
 BLOCKED_S = 600.0  # for someone at rest, while something stands between them and the sensor
 BLINK_S = 0.21  # for objects, and for people who walked out of view
+LINGERING_M_S = 0.4  # someone who drifts out of view so slowly may be back in a moment
 MEND_EVERY_S = 0.099
 MAX_OBJECTS = 32
 
@@ -128,7 +129,7 @@ def _may_return(track: Track, grid: Grid, people: list[Track], now_s: float) -> 
     blocked = [(row, column) for row, column, depth in in_view if 0 < grid.view.depth_m[row, column] < depth - 0.4]
     body = track.body
     was_leaving = body.cut > 0.2 * body.outline if in_view else body.cut > 0.1 or body.hidden < 0.1 * body.outline
-    if was_leaving and not blocked:
+    if was_leaving and track.motion.speed_m_s > LINGERING_M_S and not blocked:
         return False
     # Someone who stood, and is now behind anything but a person, has most likely shut a door.
     is_behind_someone = any(other.body.spans(*cell) for other in people if other.label is not None for cell in blocked)
