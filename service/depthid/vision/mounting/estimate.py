@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+import cv2
 import numpy as np
 
 from depthid.domain.arrays import Mask
@@ -17,7 +18,7 @@ from depthid.vision.scene.floor import SAME_WAY, Stance, floor_like, possible_st
 from depthid.vision.scene.planes import MAX_RANGE_M, MIN_SHARE, Plane, clear_of, find_planes
 
 RETRY_FLOOR_S = 1.97
-MIN_WITNESS_M2 = 0.12  # of what has changed
+MIN_WITNESS_M2 = 0.09  # of what has changed
 STILL_LOOKS = 3  # at the start, for someone who is there already
 STEEP_DEG = 45  # a floor that is faced so squarely may be a wall
 AMPLE_SHARE = 0.05  # of the image, for a floor that need not be fitted again
@@ -171,5 +172,6 @@ def _is_lower(floor: Floor, other: Floor) -> bool:
 
 
 def _area_m2(grid: Grid, cells: Mask) -> float:
-    depths_m = grid.view.depth_m[cells]
+    """Of what is solid, which flicker is not."""
+    depths_m = grid.view.depth_m[cv2.erode(cells.view(np.uint8), np.ones((3, 3), np.uint8)) > 0]
     return float(depths_m @ depths_m) * grid.view.cell_rad**2
