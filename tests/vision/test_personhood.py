@@ -6,7 +6,7 @@ import pytest
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import KINECT_V2
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.grid import Grid
 from depthid.vision.options import ObserverOptions
 from depthid.vision.tracking.tracker import Tracker

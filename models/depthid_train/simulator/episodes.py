@@ -106,7 +106,7 @@ class Script:
         return Route.through([(time_s, *place_m, heading_deg) for time_s, place_m, heading_deg, _, _ in self.keys])
 
     def scene(self, sensor: Sensor) -> Scene:
-        postures, lifts_m = ([(key[0], key[column]) for key in self.keys] for column in (3, 4))
+        postures, lifts_m = [(key[0], key[3]) for key in self.keys], [(key[0], key[4]) for key in self.keys]
         walks = [stretch for stretch in self.stretches if not self.rides and stretch[2] is Posture.STANDING]
         actor = Actor(self.body, self.figure, self.route(), postures, lifts_m=lifts_m, walks_s=[w[:2] for w in walks])
         room = furnished_room(self.mounting, self.rng)
@@ -117,7 +117,7 @@ class Script:
 
 def turned(offset_m: tuple[float, float], heading_deg: float) -> Point:
     sine, cosine = math.sin(math.radians(heading_deg)), math.cos(math.radians(heading_deg))
-    return np.array([(cosine, -sine), (sine, cosine)]) @ offset_m
+    return np.asarray(np.array([(cosine, -sine), (sine, cosine)]) @ offset_m)
 
 
 def episode(script: Script, kind: str, seconds: float, sensor: Sensor = TIME_OF_FLIGHT) -> Episode:

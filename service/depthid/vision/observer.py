@@ -15,7 +15,7 @@ from depthid.domain.exposure import Exposure
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Flaw, MountingWarning, Observation, Patch, Sighting
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.mounting.advice import Advisor
 from depthid.vision.options import ObserverOptions, Polygon
 from depthid.vision.schedule import Schedule

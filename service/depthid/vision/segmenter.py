@@ -9,11 +9,12 @@ from depthid.domain.arrays import Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Patch
+from depthid.vision.bodies.body import Body
 from depthid.vision.bodies.cutout import cut_out, cut_out_indexed
 from depthid.vision.bodies.finding import find_bodies
 from depthid.vision.bodies.heads import HeadJudge
 from depthid.vision.bodies.judge import BodyJudge
-from depthid.vision.bodies.measuring import Body, measure_bodies
+from depthid.vision.bodies.measuring import measure_bodies
 from depthid.vision.bodies.parts import MAX_PARTS
 from depthid.vision.bodies.portraits import Setting
 from depthid.vision.bodies.survey import Survey

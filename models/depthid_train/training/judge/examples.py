@@ -10,10 +10,10 @@ from depthid.domain.arrays import Bytes, Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.observation import Posture
+from depthid.vision.bodies.body import Body
 from depthid.vision.bodies.finding import find_bodies
 from depthid.vision.bodies.heads import HeadJudge
 from depthid.vision.bodies.judge import KINDS, MIN_JUDGED_M2
-from depthid.vision.bodies.measuring import Body
 from depthid.vision.bodies.portraits import Setting, portray
 from depthid.vision.bodies.survey import cells_under
 from depthid.vision.grid import Grid, Labels

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from depthid.domain.observation import Posture
 from depthid_train.simulator import fittings, furniture
+from depthid_train.simulator.episodes import turned
 from depthid_train.simulator.mesh import Mesh, join
 from depthid_train.simulator.rooms import Thing
 from depthid_train.simulator.scenes import Person
@@ -70,7 +71,9 @@ class Director:
             self._place(moment, Posture.SITTING, figure, pose, spot_m, berth.heading_deg - 90, lift_m)
         elif kind < 0.9:  # left unmade
             heaps = join([fittings.heap(rng).placed((0, y_m, berth.top_m)) for y_m in rng.uniform(-0.7, 0.7, 2)])
-            flat = Mesh(heaps.vertices_m - (heaps.vertices_m - berth.top_m) * np.float32((0, 0, 0.5)), heaps.faces)
+            flat = Mesh(
+                heaps.vertices_m - (heaps.vertices_m - berth.top_m) * np.array((0, 0, 0.5), np.float32), heaps.faces
+            )
             bedding = fittings.cover(flat, berth.top_m, rng.uniform(-0.3, 0.8), rng) if kind < 0.82 else flat
             moment.things.append(Thing(bedding).placed(berth.spot_m, berth.heading_deg))
 
@@ -108,5 +111,4 @@ class Director:
 
 
 def _in_room(offset_m: tuple[float, float], berth: Berth) -> Point:
-    sine, cosine = np.sin(np.radians(berth.heading_deg)), np.cos(np.radians(berth.heading_deg))
-    return np.asarray(berth.spot_m + np.array([(cosine, -sine), (sine, cosine)]) @ offset_m)
+    return berth.spot_m + turned(offset_m, berth.heading_deg)

@@ -2,6 +2,7 @@
 
 import itertools
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -75,7 +76,7 @@ def fit(examples: Examples, steps: int, rng: np.random.Generator, path: Path) ->
     net = objective.net
     matrices = [weight for weight in net.parameters() if weight.ndim > 1 and weight is not net.read_out.weight]
     others = [weight for weight in net.parameters() if weight.ndim == 1] + [net.read_out.weight]
-    groups = [{"params": matrices, "orthogonal": True, "weight_decay": 0.1}, {"params": others}]
+    groups: list[dict[str, Any]] = [{"params": matrices, "orthogonal": True, "weight_decay": 0.1}, {"params": others}]
     course = Course(steps, lambda step: min((step + 1) / 50, 1, 1.3 * (1 - step / steps)), rng)
     train(objective, Muon(groups, _RATE, hardware.dtype), course, hardware, path, "training the judge")
     return net

@@ -11,7 +11,7 @@ from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.domain.kernel import kernel
 from depthid.domain.observation import Patch
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.grid import NOBODY, Grid, Labels, View, point_at
 from depthid.vision.scene.background import FLOOR_M
 

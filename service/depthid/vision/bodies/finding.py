@@ -2,9 +2,10 @@
 
 from depthid.domain.arrays import Floats, Mask
 from depthid.domain.frame import Frame
+from depthid.vision.bodies.body import Body
 from depthid.vision.bodies.grouping import group_parts
 from depthid.vision.bodies.heads import HeadJudge
-from depthid.vision.bodies.measuring import Body, measure_bodies
+from depthid.vision.bodies.measuring import measure_bodies
 from depthid.vision.bodies.parts import find_parts, locate_heads
 from depthid.vision.grid import Grid, Labels
 

@@ -8,7 +8,7 @@ from onnxruntime import InferenceSession
 
 from depthid.bundle.runtime import open_session
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.bodies.portraits import Setting, portray
 from depthid.vision.grid import Grid, Labels
 

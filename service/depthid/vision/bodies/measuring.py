@@ -1,14 +1,13 @@
 """Measures the labelled bodies of a frame: where they are, what shape, and how much of them is seen."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from depthid.domain.arrays import Floats
 from depthid.domain.kernel import kernel
-from depthid.domain.observation import Flaw, Posture
+from depthid.vision.bodies.body import Body
 from depthid.vision.bodies.shape import is_thick, locate_head
 from depthid.vision.grid import NOBODY, Labels, View, point_at
 
@@ -16,77 +15,6 @@ TRUNK_M = 0.6  # position is taken this far down from the top, since legs swing
 GIRTH_M = 0.38  # and, unless they lie, this far round the head, since arms reach and neighbours touch
 KNEE_M = 0.5  # the frame may cut, and furniture hide, what is lower
 IN_FRONT_M = 0.2
-MAX_CUT_M = 0.22  # of outline on the frame's edge: more than a hand, less than a trunk
-MAX_HIDDEN_SHARE = 0.22  # of the outline
-MAX_CONTACT_M = 0.35  # of outline shared with another body
-MAX_AREA_M2 = 1.3
-
-
-class Body(NamedTuple):
-    """A person, or anything else that is not background. Lengths are in metres, and x, y, z are floor coordinates."""
-
-    first_row: float
-    first_column: float
-    last_row: float
-    last_column: float
-    x: float
-    y: float
-    top: float
-    bottom: float
-    head_x: float
-    head_y: float
-    head_row: float
-    head_column: float
-    head_likeness: float
-    depth: float
-    area_m2: float  # as seen from the sensor
-    length: float  # along the floor
-    solid_m2: float  # the area inside the outline, which ragged noise lacks
-    outline: float
-    cut: float  # the outline that lies on the frame's edge or an ignored region
-    hidden: float  # that passes behind something
-    contact: float  # that touches another body
-    unseen_top: float  # that is cut or hidden at head height, so that the real top may be higher
-    postures: tuple[float, ...] = (0.0,) * len(Posture)  # the probability that it is a person in each, once judged
-
-    @property
-    def person_likeness(self) -> float:
-        return sum(self.postures)
-
-    @property
-    def standing(self) -> float:
-        return self.postures[0]
-
-    @property
-    def is_down(self) -> bool:
-        """Whether, if it is a person, they more likely lie or are on the floor than stand or sit."""
-        return sum(self.postures[2:]) > sum(self.postures[:2])
-
-    @property
-    def is_top_seen(self) -> bool:
-        return self.unseen_top < 0.1
-
-    @property
-    def is_cut(self) -> bool:
-        return self.cut > MAX_CUT_M or (self.cut > 0.08 and not self.is_top_seen)
-
-    @property
-    def has_head(self) -> bool:
-        return self.head_likeness > 0.5
-
-    def spans(self, row: int, column: int) -> bool:
-        return self.first_row <= row <= self.last_row and self.first_column <= column <= self.last_column
-
-    def flaws(self, max_range_m: float) -> tuple[Flaw, ...]:
-        found = {
-            Flaw.CUT: self.is_cut,
-            Flaw.OCCLUDED: self.hidden > MAX_HIDDEN_SHARE * self.outline,
-            Flaw.MERGED: self.contact > MAX_CONTACT_M or self.area_m2 > MAX_AREA_M2,
-            Flaw.TOO_FAR: self.depth > max_range_m,
-        }
-        return tuple(flaw for flaw, present in found.items() if present)
-
-
 FIELDS = len(Body._fields) - len(Body._field_defaults)
 CLEAR, CUT, HIDDEN, CONTACT = range(4)  # what lies beyond a cell's side
 

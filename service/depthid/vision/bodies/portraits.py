@@ -8,7 +8,7 @@ import numpy as np
 
 from depthid.domain.arrays import Bytes
 from depthid.domain.kernel import kernel
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.grid import NOBODY, Grid, Labels, View, point_at
 
 PICTURE_SHAPE = (4, 40, 40)

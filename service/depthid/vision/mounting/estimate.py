@@ -9,7 +9,7 @@ import numpy as np
 from depthid.domain.arrays import Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.grid import Grid
 from depthid.vision.mounting.hearing import CERTAIN, CONVINCING, WALKED_M, Hearing
 from depthid.vision.mounting.witness import USUAL_HEIGHT_M
@@ -69,7 +69,7 @@ class Mounting:
         elif seen := self._find_floor(is_knocked):
             self._stand(seen)
         elif is_knocked or options.segmented or not self._is_witnessed:
-            self._stand(self._with_height(next(stance for stance in stances if not stance.is_measured)))
+            self._stand(self._with_height(next((each for each in stances if not each.is_measured), before)))
         if is_afresh or np.dot(before.floor.up, self.stance.floor.up) < SAME_WAY:
             others = [stance for stance in stances if np.dot(stance.floor.up, self.stance.floor.up) < SAME_WAY]
             self._hearing = Hearing(others, not options.segmented)

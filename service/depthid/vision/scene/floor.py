@@ -12,7 +12,7 @@ from depthid.domain.geometry import Floor
 from depthid.vision.scene.planes import Plane
 
 SENSOR_HEIGHT_M = (0.3, 6.0)
-TILT_DEG = (-20.0, 103.0)
+TILT_DEG = (-26.0, 103.0)
 MAX_SIDEWAYS = math.sin(math.radians(30))  # a plane that leans further across the image is a wall
 MAX_UPWARDS = math.sin(math.radians(45))  # no sensor is tilted further up
 SAME_WAY = math.cos(math.radians(25))
@@ -53,9 +53,9 @@ def possible_stances(planes: list[Plane], roll_deg: float = 0.0) -> list[Stance]
     right, down = _image_axes(roll_deg)
     ups: list[Floats] = []
     for up in _without_a_floor(planes, right, down):
-        if all(up @ other < SAME_WAY for other in (*ups, *(stance.floor.up for stance in stances))):
+        if all(up @ other < SAME_WAY for other in ups) and all(up @ each.floor.up < SAME_WAY for each in stances):
             ups.append(up)
-    stances += [_stance(up, 0.0) for up in sorted(ups, key=lambda up: up @ down)]
+    stances += [_stance(up, 0.0) for up in sorted(ups, key=lambda up: bool(up @ down > -0.5))]
     return [stance for stance in stances if stance.floor.up[2] < MAX_UPWARDS]
 
 
@@ -66,14 +66,14 @@ def has_moved(old: Floor, new: Floor) -> bool:
 
 
 def _without_a_floor(planes: list[Plane], right: Floats, down: Floats) -> Iterator[Floats]:
-    """Directions that may be up, the best founded first: along a corner, to a ceiling, up one wall, or level."""
+    """Directions that may be up, the best founded first: along a corner, up one wall, to a ceiling, or level."""
     for one, other in itertools.combinations(planes, 2):
         if abs(one.normal @ other.normal) < 0.3:
             yield from _both_ways(np.cross(one.normal, other.normal))
-    yield from (-plane.normal for plane in planes)
     for plane, axis in itertools.product(planes[:1], (right, down)):
         if abs(plane.normal @ axis) < 0.8:
             yield from _both_ways(np.cross(plane.normal, axis))
+    yield from (-plane.normal for plane in planes)
     yield from (-down, down, right, -right)
 
 

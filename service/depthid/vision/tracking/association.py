@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from depthid.domain.arrays import Floats
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.tracking.looks import APPEARANCE_COST, unit
 from depthid.vision.tracking.track import MAX_COST, Track
 
@@ -41,7 +41,7 @@ def match(tracks: list[Track], bodies: dict[int, Body], now_s: float, describe: 
 
 
 def _follow_people_from_things(matches: dict[Track, int], bodies: dict[int, Body]) -> None:
-    """Where one body falls apart into a person and their chair, the track goes with the person, though that is further."""
+    """Where a body falls apart into a person and their chair, the track goes with the person, even if further."""
     for track, label in matches.items():
         if track.id is not None and bodies[label].person_likeness < 0.5 * track.body.person_likeness:
             spare = [

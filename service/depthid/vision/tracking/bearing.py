@@ -3,7 +3,7 @@
 import math
 
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 
 MEMORY_S = 0.25
 SURE = 0.6  # a posture stands until another is this likely

@@ -5,7 +5,7 @@ import math
 from typing import NamedTuple
 
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 
 # How long it must plainly be a person, to count as one.
 BELIEVE_S = 0.12

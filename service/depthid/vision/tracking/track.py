@@ -4,8 +4,8 @@ import math
 
 from depthid.domain.arrays import Floats
 from depthid.domain.observation import Posture
+from depthid.vision.bodies.body import Body
 from depthid.vision.bodies.grouping import UPRIGHT_M
-from depthid.vision.bodies.measuring import Body
 from depthid.vision.tracking.bearing import Bearing
 from depthid.vision.tracking.looks import Looks, height_cost
 from depthid.vision.tracking.motion import Motion

@@ -6,7 +6,7 @@ import numpy as np
 
 from depthid.domain.arrays import Floats
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.measuring import Body
+from depthid.vision.bodies.body import Body
 from depthid.vision.grid import Grid
 from depthid.vision.options import ObserverOptions
 from depthid.vision.tracking.association import Describe, match
