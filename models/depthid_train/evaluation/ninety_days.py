@@ -21,7 +21,7 @@ from depthid_train.deciding.replaying import follow, replay
 from depthid_train.evaluation.report import Report
 from depthid_train.job import Job, fingerprint
 from depthid_train.progress import progress_bar
-from depthid_train.recipes.schema import Section, Whole
+from depthid_train.recipes.schema import Section
 from depthid_train.simulator.activities import perform
 from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, Body, BodyModel, with_weight_change
 from depthid_train.simulator.outfits import dress
@@ -39,7 +39,7 @@ Visit = tuple[str | None, EmbeddedSample]  # None is a stranger
 
 class NinetyDaysRecipe(Section, frozen=True):
     kind: str
-    seed: Annotated[Whole, Meta(le=100)]
+    seed: Annotated[int, Meta(ge=0, le=100)]
     days: Annotated[int, Meta(ge=1, le=365)]
     residents: Annotated[int, Meta(ge=1, le=50)]
     strangers_a_day: Annotated[int, Meta(ge=0, le=10)]

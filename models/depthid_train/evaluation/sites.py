@@ -19,7 +19,7 @@ from depthid_train.evaluation.metrics import Estimate, mean_over_people
 from depthid_train.evaluation.report import Report
 from depthid_train.evaluation.summaries import INTERVAL_NOTE
 from depthid_train.job import Job
-from depthid_train.recipes.schema import Section, Whole
+from depthid_train.recipes.schema import Section
 from depthid_train.simulator.sensor import SENSORS
 
 GALLERIES = 6  # drawn at each site
@@ -28,7 +28,7 @@ PEOPLE_ACROSS_SENSORS = 20
 
 class SitesRecipe(Section, frozen=True):
     kind: str
-    seed: Annotated[Whole, Meta(le=100)]
+    seed: Annotated[int, Meta(ge=0, le=100)]
     people: Annotated[int, Meta(ge=2, le=500)]
     enrolled: Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=1, max_length=10)]
     across_sensors: bool

@@ -15,12 +15,12 @@ from depthid_train.deciding.fitting import fit_weights
 from depthid_train.deciding.sites import FIRST_FITTING_SEED, FITTING_SITES
 from depthid_train.evaluation.report import Report
 from depthid_train.job import Job
-from depthid_train.recipes.schema import Section, Whole
+from depthid_train.recipes.schema import Section
 
 
 class RuleRecipe(Section, frozen=True):
     kind: str
-    seed: Annotated[Whole, Meta(le=100)]
+    seed: Annotated[int, Meta(ge=0, le=100)]
     people: Annotated[int, Meta(ge=3, le=500)]
     episodes: Annotated[int, Meta(ge=10, le=100_000)]
     pooling: Share
