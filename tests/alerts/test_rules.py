@@ -160,6 +160,9 @@ def test_the_commands_set_list_and_acknowledge(service):
     assert "A stranger was seen in Bath (hall)." in service.command("alerts", "--open").out
     assert service.command("alerts", "acknowledge", "--all").out == "Alerts acknowledged: 1.\n"
     assert alerts_of(service)[0]["acknowledged_by"] == "(local)"
+    details = [each["detail"] for each in service.get("/v1/audit")["entries"]]
+    assert details[0].startswith("rule Door, after ")
+    assert details[1:3] == ["rule Door, added", "rule Long bath, changed always, days, hours"]
     assert "(Europe/Berlin)" in service.command("alerts", "time-zone", "Europe/Berlin").out
     assert service.command("rules", "remove", "long BATH").status == 0
     assert "Long bath" not in service.command("rules").out
