@@ -50,6 +50,7 @@ def test_a_visit_begins_when_someone_is_first_seen_and_a_window_inside_it_finds_
     replay(service, range(50, 10, -1), seen(1, state=State.PENDING))
     replay(service, range(10, 0, -1), seen(1, ada))
     service.show(seen(1, ada))
+    wait_for(lambda: any(each["seconds"] > 47 for each in visits(service)), "the latest frame to be saved")
     visit = one_visit(service, False, person_id=ada, since=ago(30), until=ago(25))
     assert (visit["person"], visit["seconds"]) == ("Ada", pytest.approx(50, abs=3))
     assert service.get(f"/v1/people/{ada}")["since"] == visit["began"]
