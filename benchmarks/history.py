@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import psutil
 import typer
 
 from depthid.bus.remote import RedisBus
@@ -108,14 +109,16 @@ def _report(api: Depthid, person_ids: Sequence[str], repeats: int) -> None:
         "everyone's visits, first page": lambda: ("/v1/visits", {}),
         "a day's occupancy": lambda: ("/v1/occupancy/history", day()),
     }
-    print(f"{'query':32}  p50 ms  p95 ms")
+    print(f"{'query':32}  p50 ms  p95 ms  the service's CPU ms, with its other work")
+    process = psutil.Process(api.process.pid)
     for label, make in queries.items():
-        times_ms = []
+        times_ms, began_cpu_s = [], sum(process.cpu_times()[:2])
         for path, parameters in (make() for _ in range(repeats)):
             started_s = time.perf_counter()
             api.http.get(path, params=parameters).raise_for_status()
             times_ms.append(1000 * (time.perf_counter() - started_s))
-        print(f"{label:32}" + "".join(f"{each:8.1f}" for each in np.percentile(times_ms, [50, 95])), flush=True)
+        figures_ms = (*np.percentile(times_ms, [50, 95]), 1000 * (sum(process.cpu_times()[:2]) - began_cpu_s) / repeats)
+        print(f"{label:32}" + "".join(f"{each:8.1f}" for each in figures_ms), flush=True)
 
     victim, started_s = person_ids[1], time.perf_counter()
     with ThreadPoolExecutor() as pool:

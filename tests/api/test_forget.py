@@ -162,11 +162,11 @@ def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_pa
     monkeypatch.setattr("depthid.store.database.BUSY_TIMEOUT_S", 0.2)
     monkeypatch.setattr(erasures, "CHECKPOINT_PATIENCE_S", 0)
     monkeypatch.setattr(erasing, "OBSTACLE_PATIENCE_S", 0)
-    redis = Redis(tmp_path, password="secret")
-    service = serve(redis={"url": redis.url.replace("//", "//:secret@")})
+    redis = Redis(tmp_path, password="swordfish")
+    service = serve(redis={"url": redis.url.replace("//", "//:swordfish@")})
     service.enrol(NAME)
     service.stop()
-    assert b"secret" not in on_disk(service.data)
+    assert b"swordfish" not in on_disk(service.data)
     with closing(sqlite3.connect(service.database.path)) as reader:
         reader.executescript("BEGIN; SELECT * FROM people;")
         result = service.command("forget", NAME, "--yes")
@@ -175,7 +175,7 @@ def test_a_reader_or_an_absent_redis_means_no_success(serve, monkeypatch, tmp_pa
     assert f"Redis at 127.0.0.1:{redis.port}" in result.err
     with redis:
         assert "redis.password" in service.command("forget", NAME, "--yes").err
-        monkeypatch.setenv("DEPTHID_REDIS__PASSWORD", "secret")
+        monkeypatch.setenv("DEPTHID_REDIS__PASSWORD", "swordfish")
         assert service.command("forget", NAME, "--yes").status == 0
 
 

@@ -63,7 +63,7 @@ def test_hostile_names_are_in_payloads_and_never_in_topics(serve, broker):
     for name in HOSTILE_NAMES:
         service.enrol(name)
     wait_for(lambda: entities(broker).keys() >= set(HOSTILE_NAMES))
-    plain = r"site/one/(status|occupancy|(people|sightings)/\w{16})|homeassistant/\w+/site_one/\w+/config"
+    plain = r"site/one/(status|occupancy|alerting|(people|sightings)/\w{16})|homeassistant/\w+/site_one/\w+/config"
     assert all(re.fullmatch(plain, topic) for topic in retained(broker))
 
 
@@ -75,11 +75,11 @@ def test_what_an_earlier_run_left_is_swept_away_and_an_empty_broker_is_filled_ag
     with Database(service.data) as database, database.write() as connection:
         people.delete_person(connection, ada)
     serve(mqtt=at(broker) | {"discovery": False})
-    wait_for(lambda: retained(broker).keys() == {"depthid/status", "depthid/occupancy"})
+    wait_for(lambda: retained(broker).keys() == {"depthid/status", "depthid/occupancy", "depthid/alerting"})
     broker.stop()
     (tmp_path / "mosquitto.db").unlink()
     broker.start()
-    wait_for(lambda: retained(broker).keys() == {"depthid/status", "depthid/occupancy"})
+    wait_for(lambda: retained(broker).keys() == {"depthid/status", "depthid/occupancy", "depthid/alerting"})
 
 
 def test_an_erasure_is_not_called_done_until_the_broker_is_back(serve, broker, monkeypatch):

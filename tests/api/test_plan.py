@@ -83,7 +83,9 @@ def test_a_walk_places_a_sensor_and_a_knock_flags_the_placement(service):
     for step in range(150):
         at = (1.5 * math.sin(step / 11), 3 + 1.2 * math.sin(step / 7))
         for sensor, xy_m in (("hall", at), ("lab", truth.inverse().to_plan(at))):
-            service.bus.publish(Snapshot(sensor, began_s + step / 5, SensorHealth(Status.UP), (seen(1, at=xy_m),)))
+            near_side = tuple(np.multiply(xy_m, 1 - 0.12 / math.hypot(*xy_m)).tolist())  # all that a sensor sees
+            body = seen(1, at=near_side)
+            service.bus.publish(Snapshot(sensor, began_s + step / 5, SensorHealth(Status.UP), (body,)))
     service.show(sensor="lab")
     placed = service.post(f"{path}/finish")
     assert placed["placement"] == pytest.approx({"x_m": 11, "y_m": 6, "heading_deg": 160}, abs=0.05)
