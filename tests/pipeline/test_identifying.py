@@ -71,7 +71,10 @@ def test_the_video_plays_in_a_browser(identify, tmp_path):
         await new Promise(ended => video.onended = ended);
         return [video.videoWidth, video.videoHeight, video.duration];
     }"""
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program("chromium")) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program("chromium-headless-shell")) as browser,
+    ):
         page = browser.new_page()
         page.goto((tmp_path / "a.html").as_uri())
         assert page.eval_on_selector("video", play) == pytest.approx([512, 424, 1.2], abs=0.1)

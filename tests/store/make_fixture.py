@@ -2,14 +2,31 @@
 
 import shutil
 import tempfile
+from datetime import date, time
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from depthid.domain.alert import Alert, Concern
 from depthid.domain.events import Event, EventType
-from depthid.domain.visits import SavedPart
-from depthid.store import audit, calibration, events, people, samples, sensors, tokens, zones
+from depthid.domain.identity import State
+from depthid.domain.rule import Day, Rule, Schedule, When
+from depthid.domain.visits import SavedPart, Stay, Visit
+from depthid.store import (
+    alerts,
+    audit,
+    calibration,
+    events,
+    people,
+    profiles,
+    rules,
+    samples,
+    sensors,
+    tokens,
+    visits,
+    zones,
+)
 from depthid.store.database import Database
 from tests.support.figures import ADA, BO, patches_of, stand
 
@@ -19,6 +36,8 @@ NOW_S = 1_800_000_000.0
 FIGURES = {"Bo": BO, "Zoë O'Neil": ADA}
 TEMPLATES = np.array([[0.6, 0.8, 0.0]], np.float32)
 TRIANGLE = ((0.0, 0.0), (1.0, 0.0), (0.5, 1.0))
+NIGHTS = Schedule((Day.SAT, Day.SUN), time(22), time(6))
+PROFILE = profiles.StoredProfile("residents", "Room 4", date(2026, 12, 1))
 
 
 def fill(connection):
@@ -35,6 +54,19 @@ def fill(connection):
         entered = Event(EventType.ZONE_ENTERED, NOW_S + track, "hall", track, person_id, zone.zone_id, 0.9)
         events.append_events(connection, [entered], BUNDLE_ID)
     events.save_standing(connection, [SavedPart(person_id, msgspec.json.encode(entered))])
+    fill_since_format_3(connection, person_id, zone.zone_id)
+
+
+def fill_since_format_3(connection, person_id, zone_id):
+    profiles.save_profile(connection, person_id, PROFILE)
+    stays = (Stay("hall", None, NOW_S, NOW_S + 9), Stay(None, zone_id, NOW_S + 2, NOW_S + 5))
+    visit = Visit(1, State.KNOWN, person_id, NOW_S, NOW_S + 9, NOW_S + 9, stays, (("hall", 2),))
+    visits.save_visits(connection, [visit])
+    rule = Rule(0, When.ENTERS, person_id, zone_id=zone_id, schedule=NIGHTS)
+    rule_id = rules.save_rule(connection, rules.StoredRule(rule, "At the door", True, 60, False))
+    rules.add_recipient(connection, rule_id, "JSON", "json://127.0.0.1:9000/hook")
+    alert = Alert(rule_id, When.ENTERS, NOW_S + 2, NOW_S + 2, Concern(person_id, 1, "hall", 2, zone_id))
+    alerts.acknowledge(connection, alerts.add_alert(connection, alert, NOW_S + 2), "wall display", NOW_S + 30)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,23 @@ import pytest
 from depthid.people.gallery import load_gallery
 from depthid.recognition.sample import embed_sample
 from depthid.recognition.scoring import Scorer
-from depthid.store import audit, calibration, events, history, people, samples, sensors, tokens, zones
+from depthid.store import (
+    alerts,
+    audit,
+    calibration,
+    events,
+    history,
+    people,
+    profiles,
+    rules,
+    samples,
+    sensors,
+    tokens,
+    visits,
+    zones,
+)
 from depthid.store.database import DATABASE_FILE, MIGRATIONS, Database
-from tests.store.make_fixture import BUNDLE_ID, FIGURES, FIXTURES, NOW_S, TRIANGLE
+from tests.store.make_fixture import BUNDLE_ID, FIGURES, FIXTURES, NIGHTS, NOW_S, PROFILE, TRIANGLE
 from tests.support.figures import patches_of, stand
 from tests.support.stand_in import THRESHOLD, make_stand_in
 
@@ -51,6 +65,18 @@ def test_everything_in_it_can_be_read(database):
         stored = history.events_after(connection, 0, 10)
         assert [(each.person, each.zone) for each in stored] == [(name, "Door") for name in FIGURES]
         assert [json.loads(part.data)["time_s"] for part in events.read_standing(connection)] == [NOW_S + 2]
+
+
+@pytest.mark.parametrize("database", sorted(FIXTURES.glob("*.db"))[1:], indirect=True, ids=lambda path: path.stem)
+def test_what_came_with_format_3_can_be_read(database):
+    with database.read() as connection:
+        zoe = people.find_person(connection, "Zoë O'Neil").person_id
+        assert profiles.read_profiles(connection) == {zoe: PROFILE}
+        assert [stay.ended_s - stay.began_s for stay in visits.latest_visit(connection, zoe).stays] == [9, 3]
+        [stored] = rules.read_rules(connection).values()
+        assert (stored.name, stored.rule.person_id, stored.rule.schedule) == ("At the door", zoe, NIGHTS)
+        assert rules.recipient_url(connection, 1) == "json://127.0.0.1:9000/hook"
+        assert [each.acknowledged_by for each in alerts.alerts_about(connection, zoe)] == ["wall display"]
 
 
 def test_its_people_are_recognised_by_a_later_model(database, tmp_path):
