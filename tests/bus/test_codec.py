@@ -25,7 +25,7 @@ EXAMPLES = [
     m.Snapshot("hall", 1.0, HEALTH, (Identity(1, State.KNOWN, "p", 0.9, 0.5, *PLACE),), -(2**62)),
     m.WorkerStatus("w", "b", None),
     m.GalleryUpdate(1, Gallery("b", (EnrolledPerson("p", np.eye(3, dtype=np.float32)),), 0.8)),
-    m.Control({"hall": m.SensorControl(True, (SQUARE,), 2.0, {1: 2.0}, {1: ("p",)})}),
+    m.Control({"hall": m.SensorControl(True, (SQUARE,), 2.0, {1: 2.0})}),
     m.Preview("hall", 1.0, (512, 424), b"jpeg", {1: (SQUARE,)}, SQUARE),
     m.TrackPatch("hall", 1, PATCH),
 ]
