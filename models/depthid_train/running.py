@@ -23,6 +23,7 @@ TRAINERS = {
     "colour": "paper.colour:train_on_colour",
     "finetune": "training.finetune:finetune",
     "rule": "training.rule:fit_rule",
+    "int8": "training.int8:add_int8",
 }
 EVALUATIONS = {
     "gallery": "evaluation.gallery:run_gallery",

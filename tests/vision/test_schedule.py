@@ -36,3 +36,20 @@ def test_a_flawed_view_gets_fewer_turns_only_in_a_crowd(people, share):
     schedule, tracks = Schedule(RATE_HZ), range(people)
     turns = Counter(track for n in range(30 * SECONDS) for track in schedule.take_due(tracks, tracks, n / 30, {0}))
     assert (turns[0] / SECONDS, turns[1] / SECONDS) == pytest.approx((share * RATE_HZ, RATE_HZ), rel=0.1)
+
+
+def turns_a_second(schedule, seconds, began_s=0, usable=(0,), **views):
+    frames_s = began_s + np.arange(round(30 * seconds)) / 30
+    return sum(len(schedule.take_due([0], usable, now_s, **views)) for now_s in frames_s) / seconds
+
+
+def test_a_steady_track_gets_half_the_turns_until_something_may_have_changed():
+    schedule, full, half = Schedule(RATE_HZ, eases=True), *(pytest.approx(RATE_HZ / n, rel=0.15) for n in (1, 2))
+    assert turns_a_second(schedule, 3, flawed=[0]) == full
+    assert turns_a_second(schedule, 10, 3, flawed=[0]) == half
+    assert turns_a_second(schedule, 3, 13) == full, "the first whole views"
+    assert turns_a_second(schedule, 10, 16) == half
+    assert turns_a_second(schedule, 1, 26, usable=()) == 0
+    assert turns_a_second(schedule, 1, 27) == full, "after being hidden"
+    assert turns_a_second(schedule, 10, 28) == half
+    assert turns_a_second(schedule, 10, 38, kept=[0]) == full

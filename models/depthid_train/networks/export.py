@@ -10,7 +10,14 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from depthid.bundle.manifest import FRAME_GRAPH, TEMPORAL_GRAPH, WEIGHTS_FILE, Manifest, write_manifest
+from depthid.bundle.manifest import (
+    FRAME_GRAPH,
+    INT8_FRAME_GRAPH,
+    TEMPORAL_GRAPH,
+    WEIGHTS_FILE,
+    Manifest,
+    write_manifest,
+)
 from depthid.bundle.model import Bundle
 from depthid.domain.arrays import Bytes
 from depthid.domain.errors import InputError
@@ -38,6 +45,7 @@ def export_bundle(frame_net: nn.Module, head: nn.Module, manifest: Manifest, ima
         write_manifest(draft, manifest)
         _check_streaming(Bundle(draft, provider="cpu"), images, *head(windows))
         folder.mkdir(parents=True, exist_ok=True)
+        (folder / INT8_FRAME_GRAPH).unlink(missing_ok=True)  # of the network that was there before
         for file in draft.iterdir():
             shutil.copyfile(file, folder / file.name)
 

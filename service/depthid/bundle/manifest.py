@@ -12,8 +12,10 @@ from depthid.domain.errors import InputError
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 FRAME_GRAPH = "frame.onnx"  # `image` uint8 (N, C, H, W) -> `embedding` (N, D)
+INT8_FRAME_GRAPH = "frame-int8.onnx"  # optional: the same in integers, which a CPU runs instead
 TEMPORAL_GRAPH = "temporal.onnx"  # `window` (N, window, D), oldest first -> unit `state` (N, E), `attention` (N,)
 WEIGHTS_FILE = "weights.safetensors"  # for fine-tuning; the runtime does not read it
+FILES = (FRAME_GRAPH, INT8_FRAME_GRAPH, TEMPORAL_GRAPH, WEIGHTS_FILE)
 FITTED_PEOPLE = 6  # the gallery size that a threshold is stated for
 FIRST_RELEASE = ("a1f2980703d4f3df", 0.7)  # the id and threshold of the bundle that the default `Weights` fit
 
@@ -103,7 +105,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Write the manifest, with checksums of the files that are in the folder now."""
-    files = [name for name in (FRAME_GRAPH, TEMPORAL_GRAPH, WEIGHTS_FILE) if (folder / name).exists()]
+    files = [name for name in FILES if (folder / name).exists()]
     checksums = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in files}
     text = msgspec.json.encode(msgspec.structs.replace(manifest, checksums=checksums))
     (folder / MANIFEST_FILE).write_bytes(msgspec.json.format(text) + b"\n")

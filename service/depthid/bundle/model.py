@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from depthid.bundle.manifest import FRAME_GRAPH, TEMPORAL_GRAPH, read_checked, read_manifest
+from depthid.bundle.manifest import FRAME_GRAPH, INT8_FRAME_GRAPH, TEMPORAL_GRAPH, read_checked, read_manifest
 from depthid.bundle.runtime import Provider, open_session
 from depthid.domain.arrays import Bytes, Floats
 
@@ -20,13 +20,16 @@ class Bundle:
         self.folder = folder or DEFAULT_BUNDLE
         self.manifest = read_manifest(self.folder)
         self.id = self.manifest.bundle_id
-        self._graphs = {name: read_checked(self.folder, self.manifest, name) for name in (FRAME_GRAPH, TEMPORAL_GRAPH)}
+        names = (FRAME_GRAPH, TEMPORAL_GRAPH, *(self.manifest.checksums.keys() & {INT8_FRAME_GRAPH}))
+        self._graphs = {name: read_checked(self.folder, self.manifest, name) for name in names}
         self._provider = provider
         self._threads = threads
 
     @cached_property
     def _frame(self) -> onnxruntime.InferenceSession:
-        return open_session(self._graphs[FRAME_GRAPH], self._provider, self._threads)
+        return open_session(
+            self._graphs[FRAME_GRAPH], self._provider, self._threads, self._graphs.get(INT8_FRAME_GRAPH)
+        )
 
     @cached_property
     def _temporal(self) -> onnxruntime.InferenceSession:

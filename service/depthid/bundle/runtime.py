@@ -19,7 +19,10 @@ CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
 
 
-def open_session(graph: bytes, provider: Provider = "cpu", threads: int = 1) -> onnxruntime.InferenceSession:
+def open_session(
+    graph: bytes, provider: Provider = "cpu", threads: int = 1, cpu_graph: bytes | None = None
+) -> onnxruntime.InferenceSession:
+    """If it ends up on the CPU, `cpu_graph` takes the place of `graph`."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
@@ -31,7 +34,7 @@ def open_session(graph: bytes, provider: Provider = "cpu", threads: int = 1) -> 
             if provider == "cuda":
                 raise InputError(f"provider 'cuda' was asked for, but {reason}") from reason
             log.log(logging.WARNING if has_nvidia_driver() else logging.DEBUG, "the CNN runs on the CPU: %s", reason)
-    return onnxruntime.InferenceSession(graph, options, providers=[CPU])
+    return onnxruntime.InferenceSession(cpu_graph or graph, options, providers=[CPU])
 
 
 def has_nvidia_driver() -> bool:

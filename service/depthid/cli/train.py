@@ -45,7 +45,7 @@ def show(report: "Report | None", as_json: bool) -> None:
 @with_recording_options
 def train(
     recipe: Annotated[
-        str, typer.Argument(metavar="RECIPE", help="finetune, paper, resnet18, colour, default or a TOML file.")
+        str, typer.Argument(metavar="RECIPE", help="A built-in one, such as finetune or paper, or a TOML file.")
     ],
     out: Annotated[Path, typer.Option("--out", metavar="BUNDLE", help="The folder to write.")],
     options: RecordingOptions,
