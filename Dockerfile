@@ -27,7 +27,7 @@ ENTRYPOINT ["depthid"]
 FROM base AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv
 ARG EXTRAS=mqtt,ros
-COPY pyproject.toml README.md LICENSE /src/
+COPY pyproject.toml hatch_build.py README.md LICENSE /src/
 COPY service /src/service
 COPY models /src/models
 RUN --mount=type=cache,target=/root/.cache/pip \

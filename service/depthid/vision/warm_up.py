@@ -25,3 +25,8 @@ def warm_up(bundle: Bundle, options: ObserverOptions) -> None:
         observer.observe(Frame(number / 10, depth_mm, _LENS))
     # Cardboard may not pass for a person, but whatever is in a given mask does, and is cut out and embedded.
     Observer(bundle, ObserverOptions(segmented=True)).observe(Frame(0.0, depth_mm * figure, _LENS))
+
+
+if __name__ == "__main__":
+    for is_segmented in (False, True):
+        warm_up(Bundle(provider="cpu"), ObserverOptions(segmented=is_segmented))
