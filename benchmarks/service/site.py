@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import subprocess
 import sys
 import threading
 import time
@@ -14,21 +16,22 @@ import psutil
 from websockets.asyncio.client import connect
 
 from depthid.bundle.model import Bundle
-from depthid.cli.demo import enrol_demo_people
-from tests.support.processes import AUTHORISED, Depthid
+from tests.support.processes import AUTHORISED, DEPTHID, Depthid
 from tests.support.servers import Redis, Server
 from tests.support.waiting import wait_for
 
-FILM_CAPTURE = (sys.executable, "-m", "benchmarks.service.capture")
+CHECKOUT = Path(__file__).parents[2]
+FILM_CAPTURE = (sys.executable, "-P", "-m", "benchmarks.service.capture")
 STRIP_M = 0.5
 
 
 class Site:
-    def __init__(self, folder: Path, stack: ExitStack) -> None:
+    def __init__(self, folder: Path, stack: ExitStack, checkout: Path = CHECKOUT) -> None:
+        """Its processes run the code of `checkout`."""
         self.folder, self.data, self.bundle = folder, folder / "data", Bundle(provider="cpu")
-        enrol_demo_people(self.data, self.bundle)
         self.redis = stack.enter_context(Redis(folder))
         self._env = {
+            "PYTHONPATH": os.pathsep.join(map(str, (checkout / "service", checkout))),
             "DEPTHID_REDIS__URL": self.redis.url,
             "DEPTHID_DATA": str(self.data),
             "DEPTHID_PROVIDER": "cpu",
@@ -36,6 +39,11 @@ class Site:
             "OPENBLAS_NUM_THREADS": "1",  # these two as `depthid` sets them, which a film's capture does not go through
             "OPENCV_FOR_THREADS_NUM": "1",
         }
+        for name in ("ada", "bo", "cy"):
+            recording = checkout / "service" / "depthid" / "assets" / "demo" / f"{name}.depthid"
+            subprocess.run(
+                [*DEPTHID, "enroll", name, recording], env=os.environ | self._env, check=True, capture_output=True
+            )
         self.api = stack.enter_context(Depthid(folder, "api", env=self._env))
         self.identity = stack.enter_context(Depthid(folder, "identity", env=self._env))
 

@@ -59,16 +59,25 @@ def tracks(reports):
     return {seen.track for report in reports for seen in report.sighting.observations}
 
 
-def test_every_frame_with_someone_in_it_is_reported_and_no_picture_leaves(rig, metrics):
+def test_someone_in_view_is_reported_all_the_time_and_no_picture_leaves(rig, metrics):
     rig.play(stand(ADA, 1))
     reports = rig.play(stand(ADA, 1), object)
-    assert [type(report) for report in reports] == [SensorReport] * 15
+    assert {type(report) for report in reports} == {SensorReport}
+    assert max(np.diff([report.seen_at_s for report in reports])) == pytest.approx(2 / FPS)
     health = reports[-1].health
     assert (health.status, health.fps, health.size_wh_px, health.floor) == (Status.UP, 15, (512, 424), FLOOR)
     people = [seen for report in reports for seen in report.sighting.observations]
     assert any(seen.embedding is not None for seen in people)
     assert all(seen.patch is None for seen in people)
     assert metrics.registry.get_sample_value("depthid_frames_total", {"sensor": "hall"}) == 30
+
+
+def test_frames_that_say_nothing_new_are_not_reported_but_every_embedding_is(rig, metrics):
+    frames = (Frame(rig.clock.now_s, draw(*people), KINECT_V2) for people in stand(ADA, 6, fps=30))
+    reports = [report for frame in frames for report in rig.step(frame, 1 / 30)]
+    assert 6 * 10 <= len(reports) <= 6 * 15
+    embedded = sum(seen.embedding is not None for report in reports for seen in report.sighting.observations)
+    assert embedded == metrics.registry.get_sample_value("depthid_embeddings_total", {"sensor": "hall"}) > 20
 
 
 def test_a_frame_is_dated_from_its_arrival_not_from_its_turn(rig, clock):

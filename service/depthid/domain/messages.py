@@ -37,7 +37,11 @@ class SensorHealth:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SensorReport:
-    """Capture to identity: every frame with someone in it, and otherwise twice a second."""
+    """Capture to identity.
+
+    Sent for every frame with an embedding or a change of tracks, ten times a second while someone is in view, and
+    otherwise twice a second.
+    """
 
     sensor: str
     seen_at_s: float  # when the frame reached depthid

@@ -4,8 +4,9 @@ import math
 from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 
-BATCH = 3  # on a CPU, an image costs about a quarter less in such a batch than alone; larger ones add latency
-FLAWED_PERIODS = 3
+# Each batch costs a call to the network, a message and a round of judging. Larger or later ones would add latency.
+BATCH, LONGEST_WAIT_S = 5, 0.1
+CROWD, FLAWED_PERIODS = 4, 3
 # Once this much has been seen of a track, further views of the same kind add little, and come half as often.
 STEADY_AFTER_S, STEADY_PERIODS = 3.0, 2
 RECHECK_S = 1.2  # at the full rate after it was hidden or merged, since it may have come back as someone else
@@ -44,7 +45,8 @@ class Schedule:
         step_s, self._frame_s = now_s - self._frame_s, now_s
         elapsed_s = now_s - self._turn_s
         # Turns are saved up for as long as the next frame is still in time for them.
-        if len(usable) > 1 and 0 < elapsed_s < self._period_s * min(1, BATCH / len(usable)) - 0.75 * step_s:
+        wait_s = min(self._period_s * BATCH / max(len(usable), BATCH), LONGEST_WAIT_S)
+        if len(usable) > 1 and 0 < elapsed_s < wait_s - 0.75 * step_s:
             return []
         self._turn_s = now_s
         # Frames come at uneven times, so a turn goes to the nearest frame, not the next.
@@ -58,7 +60,7 @@ class Schedule:
             turns, is_flawed = tracks[track], track in flawed
             turns.owed_s[is_flawed] -= self._period_s
             is_steady = self._eases and turns.owed_s[is_flawed] < 0 and track not in kept
-            periods = FLAWED_PERIODS if is_flawed and len(usable) > BATCH else STEADY_PERIODS if is_steady else 1
+            periods = FLAWED_PERIODS if is_flawed and len(usable) >= CROWD else STEADY_PERIODS if is_steady else 1
             is_on_time = now_s - turns.due_s < elapsed_s / 2
             turns.due_s = (turns.due_s if is_on_time else now_s) + periods * self._period_s
         return due

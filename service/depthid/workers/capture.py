@@ -20,6 +20,7 @@ from depthid.workers.capture_meter import CaptureMeter
 from depthid.workers.control import ControlFollower
 
 HEARTBEAT_S = 0.5
+MOVEMENT_INTERVAL_S = 0.09  # every third frame at 30 a second
 PREVIEW_INTERVAL_S = 0.09  # every third frame at 30 a second
 REACH_INTERVAL_S = 10.0
 READ_TIMEOUT_S = 0.25
@@ -52,7 +53,8 @@ class CaptureWorker:
         self._observer = Observer(bundle, options)
         self._has_observed = False
         self._health = SensorHealth(Status.STARTING)
-        self._was_empty = False
+        self._told_tracks: list[int] | None = None
+        self._told_frame_s = -math.inf  # by the sensor's clock
         self._reach_due_s = -math.inf
         self._frame_s = self._reported_s = self._previewed_s = self._failed_s = -math.inf  # time.monotonic()
 
@@ -117,10 +119,9 @@ class CaptureWorker:
         self._observer = Observer(self._bundle, self._options, self._observer.next_track)
 
     def _report_sighting(self, frame: Frame, sighting: Sighting, seen_at_s: float) -> None:
-        is_empty = not sighting.observations and not sighting.hidden
-        if is_empty and self._was_empty and self._health.status is Status.UP and not self._is_heartbeat_due():
+        if not self._is_worth_telling(sighting):
             return
-        self._was_empty = is_empty
+        self._told_tracks, self._told_frame_s = _tracks_of(sighting), sighting.captured_at_s
         height, width = frame.depth_mm.shape
         reach_xy_m = self._health.reach_xy_m
         if time.monotonic() >= self._reach_due_s:
@@ -138,6 +139,16 @@ class CaptureWorker:
             reach_xy_m=reach_xy_m,
         )
         self._report(health, seen_at_s, sighting)
+
+    def _is_worth_telling(self, sighting: Sighting) -> bool:
+        if (
+            self._health.status is not Status.UP
+            or _tracks_of(sighting) != self._told_tracks
+            or self._is_heartbeat_due()
+        ):
+            return True
+        has_moved_on = abs(sighting.captured_at_s - self._told_frame_s) >= MOVEMENT_INTERVAL_S
+        return any(has_moved_on or seen.embedding is not None for seen in sighting.observations)
 
     def _report_silence(self) -> None:
         if time.monotonic() - self._frame_s < SILENCE_S:
@@ -180,6 +191,11 @@ class CaptureWorker:
     def _publish(self, message: Message) -> None:
         with suppress(BusError):  # the next frame replaces it, and readers see the gap in the numbers
             self._bus.publish(message)
+
+
+def _tracks_of(sighting: Sighting) -> list[int]:
+    """The hidden ones are negative."""
+    return [seen.track for seen in sighting.observations] + [-track for track in sighting.hidden]
 
 
 def _without_patches(sighting: Sighting) -> Sighting:
