@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from depthid.bundle.manifest import Encoding
 from depthid.domain.arrays import Bytes, Depth, Floats
@@ -26,7 +27,9 @@ MM_PER_LEVEL = 3.0
 MID_LEVEL = 128
 # Points land on a grid twice as fine as the image, so that the outline keeps sub-pixel sizes.
 _CELL_MM = MM_PER_PIXEL / 2
-_EMPTY_MM = 1e6
+_EMPTY_MM = np.float32(1e6)
+_SPAN_MM = 8000  # of one body, at most
+_0 = np.float32(0)
 _LEVEL_SENSOR = Floor.from_mounting(sensor_height_m=0.0, tilt_deg=0.0)
 
 
@@ -72,32 +75,38 @@ def _floor_points(depth_mm: Depth, fx: float, fy: float, cx: float, cy: float, r
     nearest_mm = 65535
     for row in range(0, rows, 4):
         for column in range(columns):
-            if 0 < depth_mm[row, column] < nearest_mm:
-                nearest_mm = depth_mm[row, column]
+            nearest_mm = min(nearest_mm, depth_mm[row, column] or 65535)
     # A near body has many more pixels than the grid has cells.
     step = max(1, min(4, int(_CELL_MM * fx / nearest_mm)))
-    points_mm = np.empty((4, (rows // step + 1) * (columns // step + 1)), np.float32)
-    count = 0
+    camera_mm = np.empty((3, (rows // step + 1) * (columns // step + 1)), np.float32)
+    count = np.uint64(0)  # unsigned indices spare numba its checks for negative ones
     for row in range(0, rows, step):
-        down = (row + 0.5 - cy) / fy
-        for column in range(0, columns, step):
-            z = np.float32(depth_mm[row, column])
+        down, readings = (row + 0.5 - cy) / fy, depth_mm[row, ::step]
+        for column in range(readings.size):
+            z = np.float32(readings[column])
             if z > 0:
-                x, y = (column + 0.5 - cx) / fx * z, down * z
-                for axis in range(3):
-                    points_mm[axis, count] = rotation[axis, 0] * x + rotation[axis, 1] * y + rotation[axis, 2] * z
-                points_mm[3, count] = z * step / fx
-                count += 1
-    return points_mm[:, :count]
+                camera_mm[0, count] = (column * step + 0.5 - cx) / fx * z
+                camera_mm[1, count], camera_mm[2, count] = down * z, z
+                count += np.uint64(1)
+    points_mm = np.empty((4, np.int64(count)), np.float32)
+    for axis in range(3):
+        a, b, c = rotation[axis, 0], rotation[axis, 1], rotation[axis, 2]
+        for index in range(points_mm.shape[1]):
+            points_mm[axis, index] = a * camera_mm[0, index] + b * camera_mm[1, index] + c * camera_mm[2, index]
+    for index in range(points_mm.shape[1]):
+        points_mm[3, index] = camera_mm[2, index] * step / fx
+    return points_mm
 
 
 @kernel
 def _quantile_mm(values_mm: Floats, share: float) -> float:
     """By a histogram of whole millimetres: linear time, and exact enough."""
-    lowest = values_mm.min()
-    counts = np.zeros(int(min(values_mm.max() - lowest, 8000.0)) + 1, np.int32)
-    for value in values_mm:
-        counts[int(min(value - lowest, counts.size - 1))] += 1
+    lowest = _EMPTY_MM
+    for index in range(values_mm.size):
+        lowest = min(lowest, values_mm[index])
+    counts = np.zeros(_SPAN_MM + 1, np.int32)
+    for index in range(values_mm.size):
+        counts[np.uint32(min(values_mm[index] - lowest, np.float32(_SPAN_MM)))] += 1
     millimetre, seen = 0, counts[0]
     while seen <= share * values_mm.size:
         millimetre += 1
@@ -114,45 +123,66 @@ def _project(points_mm: Floats, sensor_height_mm: float, has_floor: bool, image:
     bearing = math.atan2(centre_right, centre_ahead)
     sine, cosine = math.sin(bearing), math.cos(bearing)
     # From above, rows of readings lie further apart on an upright surface.
-    range_mm = max(math.hypot(centre_right, centre_ahead), 1.0)
-    stretch = min(2.0, math.hypot(range_mm, up.mean()) / range_mm)
+    range_mm, total_up_mm = max(math.hypot(centre_right, centre_ahead), 1.0), 0.0
+    for index in range(up.size):
+        total_up_mm += up[index]
+    stretch = min(2.0, math.hypot(range_mm, total_up_mm / up.size) / range_mm)
 
+    # The cells that each point covers are worked out first, in a loop that the compiler can vectorise.
     rows, columns = 2 * image.shape[1], 2 * image.shape[2]
-    nearest_mm = np.full((rows, columns), _EMPTY_MM, np.float32)
+    boxes, away_mm = np.empty((4, right.size), np.int32), np.empty(right.size, np.float32)
     for index in range(right.size):
         x, y = right[index] - centre_right, ahead[index] - centre_ahead
         column = (x * cosine - y * sine) / _CELL_MM + columns / 2 + 0.5
         row = rows - (up[index] - floor_mm) / _CELL_MM + 0.5
-        away_mm = np.float32(x * sine + y * cosine)
+        away_mm[index] = x * sine + y * cosine
         reach = max(0.5, min(4.0, 0.6 * footprint[index] / _CELL_MM))
-        for r in range(max(0, int(row - reach * stretch)), min(rows, int(row + reach * stretch))):
-            for c in range(max(0, int(column - reach)), min(columns, int(column + reach))):
-                nearest_mm[r, c] = min(nearest_mm[r, c], away_mm)
+        boxes[0, index] = np.int32(max(0.0, row - reach * stretch))
+        boxes[1, index] = np.int32(max(0.0, min(rows, row + reach * stretch)))
+        boxes[2, index] = np.int32(max(0.0, column - reach))
+        boxes[3, index] = np.int32(max(0.0, min(columns, column + reach)))
+    nearest_mm = np.full((rows, columns), _EMPTY_MM, np.float32)
+    _splat(boxes, away_mm, nearest_mm)
     _fill_cracks(nearest_mm)
     _pool(nearest_mm, image)
+
+
+@kernel
+def _splat(boxes: NDArray[np.int32], away_mm: Floats, nearest_mm: Floats) -> None:
+    """`boxes` is (4, N): the first and end rows, and the first and end columns."""
+    for index in range(away_mm.size):
+        top, bottom, left, right = boxes[0, index], boxes[1, index] - 1, boxes[2, index], boxes[3, index] - 1
+        if bottom < top or right < left:
+            continue
+        if bottom - top < 2 and right - left < 2:  # most are this small, and loops of varying length are slow
+            for r in (np.uint32(top), np.uint32(bottom)):
+                for c in (np.uint32(left), np.uint32(right)):
+                    nearest_mm[r, c] = min(nearest_mm[r, c], away_mm[index])
+        else:
+            for row in range(top, bottom + 1):
+                for column in range(left, right + 1):
+                    nearest_mm[row, column] = min(nearest_mm[row, column], away_mm[index])
 
 
 @kernel
 def _fill_cracks(nearest_mm: Floats) -> None:
     """Close vertical gaps of one or two cells, which noise in depth opens between rows of readings."""
     for row in range(1, nearest_mm.shape[0] - 2):
-        for column in range(nearest_mm.shape[1]):
-            below_mm = min(nearest_mm[row + 1, column], nearest_mm[row + 2, column])
-            bridge_mm = max(nearest_mm[row - 1, column], below_mm)
-            nearest_mm[row, column] = bridge_mm if nearest_mm[row, column] == _EMPTY_MM else nearest_mm[row, column]
+        above, here, below, lower = nearest_mm[row - 1], nearest_mm[row], nearest_mm[row + 1], nearest_mm[row + 2]
+        for column in range(here.size):
+            bridge_mm = max(above[column], min(below[column], lower[column]))
+            here[column] = bridge_mm if here[column] == _EMPTY_MM else here[column]
 
 
 @kernel
 def _pool(nearest_mm: Floats, image: Bytes) -> None:
     for row in range(image.shape[1]):
+        upper, lower = nearest_mm[2 * row], nearest_mm[2 * row + 1]
         for column in range(image.shape[2]):
-            covered, total_mm = 0, 0.0
-            for r in range(2):
-                for c in range(2):
-                    away_mm = nearest_mm[2 * row + r, 2 * column + c]
-                    if away_mm < _EMPTY_MM:
-                        covered += 1
-                        total_mm += away_mm
+            covered, total_mm = _0, _0
+            for away_mm in (upper[2 * column], upper[2 * column + 1], lower[2 * column], lower[2 * column + 1]):
+                covered += np.float32(away_mm < _EMPTY_MM)
+                total_mm += away_mm if away_mm < _EMPTY_MM else _0
             if covered:
-                image[0, row, column] = 63 * covered
+                image[0, row, column] = 63 * int(covered)
                 image[1, row, column] = int(max(1.0, min(255.0, MID_LEVEL + 0.5 - total_mm / covered / MM_PER_LEVEL)))

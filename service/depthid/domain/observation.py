@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass, field
 
 from depthid.domain.arrays import Depth, Floats
-from depthid.domain.exposure import Exposure, measure_exposure
+from depthid.domain.exposure import Exposure
 from depthid.domain.geometry import Floor, Intrinsics
 
 
@@ -43,6 +43,8 @@ class Patch:
     floor: Floor | None  # None when unknown: the sensor then counts as level
 
     def exposure(self) -> Exposure:
+        from depthid.domain.exposure_meter import measure_exposure  # it loads numba, which few processes need
+
         return measure_exposure(self.depth_mm, self.origin_xy_px, self.intrinsics, self.floor)
 
 
