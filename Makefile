@@ -49,11 +49,11 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --no-compile --no-deps '$(ORBBEC)'
 	touch $@ $(VENV)/.runtime
 
-# Otherwise each worker would compile the kernels and build the body model for itself.
+# Otherwise each worker would compile any edited kernels and build the body model for itself.
 test-caches: $(VENV)/.kernels $(VENV)/.bodies
 
-$(VENV)/.kernels: $(VENV)/.dev
-	$(BIN)/depthid identify service/depthid/assets/demo/ada.depthid --data $(VENV)/no-gallery --summary
+$(VENV)/.kernels: $(VENV)/.dev $(shell grep -rl ^@kernel service --include=*.py)
+	$(BIN)/python -m depthid.vision.warm_up
 	touch $@
 
 $(VENV)/.bodies: $(VENV)/.dev

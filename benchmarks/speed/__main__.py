@@ -97,8 +97,7 @@ def _report_ratios(races: dict[int, dict[str, Pipeline]]) -> Report:
         figures = {"(a), frames a second": f"{1000 / ms[A]:.0f}"} | {name: f"{x:.1f}" for name, x in ratios.items()}
         rows.append({"People": str(count)} | figures)
     conditions = {"frames": "simulated, 512×424 at 30 a second, from a wall", "time": "CPU, one thread"}
-    targets = "Targets with six people: over 30 frames a second, (b) / (a) 50, (c) / (a) 5, (c) / (a) on everyone 2.5."
-    return Report("How many times faster depthid is", conditions, rows, {}, [targets])
+    return Report("How many times faster depthid is", conditions, rows, {})
 
 
 def _report_stages(races: dict[int, dict[str, Pipeline]]) -> Report:
@@ -132,7 +131,7 @@ def _report_real_room(recording: Path, options: list[str], repeats: int) -> Repo
     ms = 1000 * np.median(rounds[1:], axis=0) / len(files)
     rows = [{"Pipeline": name, "ms a frame": f"{x:.2f}"} for name, x in zip(jobs, ms, strict=True)]
     conditions = {"frames": f"{len(files)}, played as {FPS} a second", "left out": "starting Python and its imports"}
-    return Report("A real room", conditions, rows, {}, [f"Ratio {ms[0] / ms[1]:.2f}; the target is at most 1."])
+    return Report("A real room", conditions, rows, {}, [f"depthid takes {ms[0] / ms[1]:.2f} of the second."])
 
 
 def _cpu_s(job: Callable[[], None]) -> float:
