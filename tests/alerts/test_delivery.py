@@ -6,7 +6,11 @@ from datetime import datetime
 
 import pytest
 
-from depthid.alerts import terms
+from depthid.alerts import editing, terms
+from depthid.domain.alert import Alert, Concern
+from depthid.domain.rule import Rule, When
+from depthid.store import alerts, deliveries, rules
+from depthid.store.database import Database
 from depthid.store.errors import StorageError
 from tests.alerts.receiver import SECRET, Receiver
 from tests.alerts.steps import add_rule, alerts_of, change, delivery_becomes, raised, stranger_calls
@@ -110,6 +114,28 @@ def test_the_newest_open_alert_is_repeated_under_its_id_until_a_named_token_ackn
     wait_for(lambda: receiver.ids().count(older) == 3, "it to be repeated again")
     assert receiver.ids().count(newer) == sent
     assert [each["id"] for each in alerts_of(service, acknowledged=False)] == [older]
+
+
+@pytest.mark.parametrize(("when", "repeated"), [(When.ON_FLOOR, [2, 3]), (When.STRANGER, [3])])
+def test_nameless_falls_in_two_rooms_are_both_repeated(when, repeated):
+    with Database(None) as database, database.write() as connection:
+        rule_id = rules.save_rule(connection, rules.StoredRule(Rule(0, when), "Rule", True, 300, False))
+        for now_s, sensor in enumerate(("hall", "hall", "bedroom"), 1):
+            alerts.add_alert(connection, Alert(rule_id, when, now_s, now_s, Concern(sensor=sensor)), now_s)
+        assert alerts.due_repeats(connection, 299) == []
+        assert sorted(alert_id for alert_id, _ in alerts.due_repeats(connection, 304)) == repeated
+
+
+def test_a_removed_rules_alert_does_not_wait_for_the_broker():
+    with Database(None) as database:
+        with database.write() as connection:
+            for name in ("Removed", "Kept"):
+                rule_id = rules.save_rule(connection, rules.StoredRule(Rule(0, When.STRANGER), name, True, 0, False))
+                alert_id = alerts.add_alert(connection, Alert(rule_id, When.STRANGER, 1, 1, Concern()), 1)
+                deliveries.make_due(connection, alert_id, [rules.MQTT])
+        editing.remove_rule(database, "(local)", 1)
+        with database.read() as connection:
+            assert deliveries.next_due(connection, rules.MQTT.recipient_id).alert_id == alert_id
 
 
 def test_the_test_button_says_how_each_delivery_went_and_stores_nothing(service, receiver):

@@ -102,6 +102,11 @@ CHATS = {  # with the markup that each would act on
     "Slack": (f"slack://{'T' * 9}/{'B' * 9}/{'c' * 24}", HTML),
     "Telegram": ("tgram://123456789:abcdefg_hijklmnop/100", HTML),
     "Mattermost": (f"mmost://127.0.0.1/{'a' * 26}", HTML + MARKDOWN),
+    "Fluxer": (f"fluxer://{'1' * 18}/{'a' * 64}", MARKDOWN),
+    "Stoat": (f"revolt://{'a' * 24}/{'B' * 26}", MARKDOWN),
+    "HomeAssistant": (f"hassio://127.0.0.1/{'a' * 20}.{'b' * 20}.{'c' * 20}", HTML + MARKDOWN),
+    "HumHub": ("humhub://token@127.0.0.1/1", HTML + MARKDOWN),
+    "Notifiarr": (f"notifiarr://{'a' * 36}/#1", MARKDOWN),
     "Google Chat": ("gchat://workspace/key/token", (*HTML, " *y* ")),
 }
 
@@ -114,6 +119,18 @@ def test_a_chat_is_sent_no_mention_and_none_of_its_own_markup(name, mocked_posts
     sent = json.dumps(json.loads(mocked_posts[-1]), ensure_ascii=False)
     assert "Zoë" in sent
     assert [live for live in (*MENTIONS, *markup) if live in sent] == []
+
+
+def test_a_phone_that_shows_plain_text_gets_no_backslashes(mocked_posts):
+    for url in "ntfy://127.0.0.1/door", f"hassio://127.0.0.1/{'a' * 20}.{'b' * 20}.{'c' * 20}/notify.phone":
+        send(url, NOTIFICATION)
+        assert unjoined(json.loads(mocked_posts[-1])["message"]) == NOTIFICATION.body
+
+
+def test_several_urls_in_one_entry_are_refused_but_one_among_the_options_is_not():
+    with pytest.raises(InputError, match="several URLs"):
+        service_of("json://127.0.0.1/a, json://127.0.0.1/b")
+    assert service_of("ntfy://127.0.0.1/door?actions=view, Open, http://127.0.0.1/") == "ntfy"
 
 
 @pytest.mark.parametrize(

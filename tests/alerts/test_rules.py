@@ -27,6 +27,7 @@ REFUSED = [
     ({"when": "on_floor", "person_id": "x", "group": "y"}, "not both"),
     ({"when": "on_floor", "repeat_s": 1}, "at least 10"),
     ({"when": "on_floor", "hours": {"start": "25:00"}}, "hours.start"),
+    ({"when": "on_floor", "days": ["fri"], "hours": {"start": "24:00", "end": "06:00"}}, "begin on the next day"),
     ({"when": "on_floor", "days": []}, "days"),
     ({"when": "on_floor", "name": "\u200b"}, "empty"),
     ({"when": "on_floor", "notify": ["http://127.0.0.1/hook"]}, "write json://"),

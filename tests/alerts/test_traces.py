@@ -2,18 +2,21 @@
 
 import io
 import json
+import sqlite3
 import time
 import zipfile
+from contextlib import closing
 
 import pytest
 
 from depthid.alerts import clips, paths
+from depthid.backups import shelf
 from depthid.domain.alert import Alert, Concern
 from depthid.domain.messages import Preview
 from depthid.domain.rule import When
 from tests.alerts.receiver import SECRET
 from tests.alerts.steps import add_rule, alerts_of, change, raised
-from tests.api.service import bearer, seen
+from tests.api.service import SQUARE, bearer, seen
 from tests.support.figures import BO
 from tests.support.waiting import wait_for
 
@@ -153,5 +156,55 @@ def test_an_alert_under_a_wrong_name_is_erased_with_the_person_whom_it_really_sh
         service.recorded("person.left", track)
     service.post("/v1/corrections", sensor="hall", track=1, person_id=bo)
     wait_for(lambda: [each["later_named"] for each in alerts_of(service)] == [None, "Bo"])
+    for person_id, track in (ada, 2), (bo, 1):
+        archive = zipfile.ZipFile(io.BytesIO(service.http.get(f"/v1/people/{person_id}/export").content))
+        assert [each["track"] for each in json.loads(archive.read("alerts.json"))["alerts"]] == [track]
     service.http.delete(f"/v1/people/{bo}").raise_for_status()
     assert [each["track"] for each in alerts_of(service)] == [2]
+
+
+@pytest.mark.slow
+def test_erasure_reaches_a_backup_that_was_made_while_the_person_was_still_a_stranger(service):
+    def tracks_by_table():
+        with closing(sqlite3.connect(backup)) as copy:
+            tables = "alerts", "alerts JOIN alert_paths USING (alert_id)", "clip_bodies", "visit_tracks", "events"
+            return [{track for (track,) in copy.execute(f"SELECT track FROM {each}")} - {None} for each in tables]
+
+    service.show()
+    add_rule(service, clip=True, quiet_s=0)
+    filmed(service, seen(1), seen(2, at=ASIDE))
+    wait_for(lambda: [each["has_clip"] for each in alerts_of(service)] == [True, True])
+    service.show()
+    service.recorded("track.ended", 2)
+    shelf.add_backup(service.database, service.settings)
+    [backup] = service.data.glob("backups/*.backup")
+    assert tracks_by_table() == [{1, 2}] * 5
+    ada = service.enrol("Ada")
+    service.post("/v1/corrections", sensor="hall", track=1, person_id=ada)
+    wait_for(lambda: "Ada" in [each["later_named"] for each in alerts_of(service)])
+    service.http.delete(f"/v1/people/{ada}").raise_for_status()
+    assert tracks_by_table() == [{2}] * 5
+    with service.database.read() as connection:
+        assert ada not in str([*map(tuple, connection.execute("SELECT * FROM marks"))])
+
+
+@pytest.mark.slow
+def test_clips_are_still_kept_while_an_erasure_waits_for_a_disk(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("depthid.people.erasure.erasing.OBSTACLE_PATIENCE_S", 0)
+    service = serve(backups={"folder": tmp_path / "usb"})
+    ada = service.enrol("Ada")
+    shelf.add_backup(service.database, service.settings)
+    (tmp_path / "usb").rename(tmp_path / "unplugged")
+    assert service.http.delete(f"/v1/people/{ada}").status_code == 503
+    service.show()
+    add_rule(service, clip=True)
+    assert filmed(service, seen(1))["track"] == 1
+
+
+def test_a_rule_whose_zone_is_removed_films_nothing_any_more(service):
+    service.show()
+    zone_id = service.post("/v1/zones", sensor="hall", name="Door", polygon_xy_m=SQUARE)["zone_id"]
+    add_rule(service, zone_id=zone_id, clip=True)
+    wait_for(service.hub.alerting.watched_sensors)
+    service.http.delete(f"/v1/zones/{zone_id}").raise_for_status()
+    wait_for(lambda: not service.hub.alerting.watched_sensors(), "the filming to end")

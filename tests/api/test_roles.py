@@ -1,8 +1,26 @@
-"""Tokens that expire, and tokens that are kept from a sensor's pictures."""
+"""What staff may do, tokens that expire, and tokens that are kept from a sensor's pictures."""
 
 import pytest
 
 from tests.api.service import bearer
+from tests.api.test_access import ADMIN_READS, route_table
+
+STAFF_WRITES = {
+    ("POST", "/v1/alerts/acknowledge"),
+    ("POST", "/v1/alerts/1/acknowledge"),
+    ("POST", "/v1/corrections"),
+    ("PATCH", "/v1/sensors/1"),
+}
+
+
+def test_staff_may_acknowledge_correct_and_pause_but_change_or_export_nothing_else(service):
+    staff, table = bearer(service.token("staff")), {each for each in route_table(service.app) if each[0] != "WS"}
+    table -= {(method, "/session") for method in ("GET", "POST", "DELETE")}
+    allowed = {each for each in table if service.http.request(*each, headers=staff).status_code != 403}
+    exports = {"/v1/history.csv", "/v1/visits.csv"}
+    assert allowed == STAFF_WRITES | {
+        each for each in table if each[0] == "GET" and each[1] not in ADMIN_READS | exports
+    }
 
 
 def test_an_expired_token_ends_with_its_sessions_and_streams(service, monkeypatch):
@@ -30,6 +48,11 @@ def test_a_hidden_sensor_shows_no_picture(service):
     with service.socket("/v1/sensors/hall/live", headers=bearer(token)) as stream:
         assert stream.next()["sensor"]["name"] == "hall"
     assert "bedroom" in service.command("tokens").out
+    assert service.get("/v1/audit")["entries"][0]["detail"] == "carer (staff), kept from bedroom"
+    browser = service.client()
+    cookie = browser.post("/session", headers=bearer(token)).headers["set-cookie"].partition(";")[0]
+    with service.socket("/v1/sensors/bedroom/live", headers={"Cookie": cookie}, origin=service.url) as stream:
+        assert stream.close_code() == 4403
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,15 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
-from depthid.backups.making import back_up
+from depthid.backups.making import back_up, download_backup
 from depthid.store.database import Database
+from depthid.store.errors import StorageError
 from depthid.store.scratch import scratch_folder, sweep
 from tests.sources.samples import depthid
 
@@ -69,7 +71,11 @@ def test_a_read_only_folder_is_backed_up_whole(data, was_killed):
 @pytest.mark.parametrize("page", [1, 3, 8])
 def test_overwritten_pages_are_called_damage(data, tmp_path, page):
     assert finding(data, "database")["status"] == "ok"
+    closed = Database(data)
+    closed.close()
     overwrite(data / "depthid.db", 4096 * page, bytes(range(256)) * 32)
+    with pytest.raises(StorageError, match="damaged"):
+        download_backup(closed, "(local)")
     assert "damaged" in finding(data, "database")["detail"]
     result = depthid("backup", tmp_path / "out", "--data", data)
     assert result.status == 2
@@ -128,3 +134,26 @@ def test_what_a_killed_job_leaves_is_removed_by_forget_and_a_running_ones_is_not
         assert running.is_dir()
     assert sweep(data) == []
     assert list(tmp_path.glob("*/.depthid-*")) == []
+
+
+def test_jobs_that_start_together_do_not_sweep_each_others_folders_away(tmp_path):
+    def job(_):
+        with scratch_folder(tmp_path) as folder:
+            (folder / "body").write_text("whole")
+            return sweep(tmp_path), (folder / "body").read_text(), folder.stat().st_mode & 0o777
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(job, range(200))) == [([], "whole", 0o700)] * 200
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_what_another_user_left_out_of_reach_is_reported_and_stops_nothing():
+    with tempfile.TemporaryDirectory() as open_to_all:
+        data, private = Path(open_to_all), Path(open_to_all, "private")
+        data.chmod(0o777)
+        (private / "backups").mkdir(parents=True)
+        with scratch_folder(data, private / "backups") as folder:
+            private.chmod(0)
+            with without_root():
+                assert sweep(data) == [folder]
+            private.chmod(0o700)

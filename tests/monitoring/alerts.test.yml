@@ -92,3 +92,28 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: bad}
             exp_annotations: {summary: "The database cannot be written, so history is being lost; the disk may be full"}
+
+  - name: deliveries and backups
+    interval: 1m
+    input_series:
+      - {series: 'depthid_alerts_undelivered{instance="bad"}', values: 0x30 1x9}
+      - {series: 'depthid_alerts_undelivered{instance="retrying"}', values: 0x36 2x3}
+      - {series: 'depthid_backup_age_seconds{instance="bad"}', values: 259200x40}
+      - {series: 'depthid_backup_interval_seconds{instance="bad"}', values: 86400x40}
+      - {series: 'depthid_backup_age_seconds{instance="one missed"}', values: 170000+60x40}
+      - {series: 'depthid_backup_interval_seconds{instance="one missed"}', values: 86400x40}
+      - {series: 'depthid_backup_age_seconds{instance="just started"}', values: _x25 259200x15}
+      - {series: 'depthid_backup_interval_seconds{instance="just started"}', values: _x25 86400x15}
+      - {series: 'depthid_backup_age_seconds{instance="turned off"}', values: 259200x40}
+      - {series: 'depthid_backup_interval_seconds{instance="turned off"}', values: 0x40}
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: DepthidAlertsUndelivered
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Alerts are not reaching someone; `depthid alerts` says why"}
+      - eval_time: 40m
+        alertname: DepthidBackupOld
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "The newest backup is 3d 0h 0m 0s old; the API's log says why"}

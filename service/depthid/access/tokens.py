@@ -37,7 +37,9 @@ def create_token(
             raise NotFoundError(f"there is no sensor {unknown[0]!a}; `depthid sensors` lists them")
         if any(other.name == name for other in tokens.list_tokens(connection)):
             raise ConflictError(f"there is already a token called {name}; revoke it first")
-        audit.record(connection, actor, "token.create", detail=f"{name} ({role})")
+        lasting = "" if expires_in_days is None else f", for {expires_in_days:g} days"
+        hiding = f", kept from {', '.join(token.hidden_sensors)}" if hidden_sensors else ""
+        audit.record(connection, actor, "token.create", detail=f"{name} ({role}){lasting}{hiding}")
         return token, tokens.add_token(connection, token)
 
 

@@ -46,6 +46,7 @@ def remove_rule(database: Database, actor: str, rule_id: int) -> None:
     with database.write() as connection:
         rules.require_rule(connection, rule_id)
         _set_recipients(connection, rule_id, (), {})
+        deliveries.cancel_for_rule(connection, rule_id)
         alerting.save_notes(connection, rule_id, {})
         rules.remove_rule(connection, rule_id)
         audit.record(connection, actor, "rule.remove", detail=f"rule {rule_id}")

@@ -13,7 +13,9 @@ from depthid.store import alert_traces, alerts, rules
 
 def alert_files(connection: Connection, person_id: str) -> dict[str, Any]:
     """JSON by its path in the archive. A clip shows only their own silhouette."""
-    wording, about = Wording.read(connection), alerts.alerts_about(connection, person_id)
+    wording = Wording.read(connection)
+    # An alert that only had their name by mistake holds another person's path and silhouette.
+    about = [each for each in alerts.alerts_about(connection, person_id) if each.visit_person_id in (None, person_id)]
     files: dict[str, Any] = {
         "alerts.json": {
             "rules": [

@@ -1,7 +1,9 @@
 """Sending one notification with Apprise. Nothing that leaves this module quotes a URL, or Apprise's words about one."""
 
+import html
 import logging
 import re
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +16,10 @@ from depthid.domain.errors import InputError, UnreachableError
 _MENTION = re.compile(r"(@|<(?=[!#]))")
 _WORD_JOINER = "\u2060"
 # These draw Markdown in what Apprise takes for plain text, and so leaves unescaped.
-_ALWAYS_MARKDOWN = ("discord", "guilded", "mmosts", "nctalks", "zulip")
+_ALWAYS_MARKDOWN = {"discord", "fluxer", "guilded", "humhub", "mmost", "nctalk", "notifiarr", "schan", "stoat", "zulip"}
 _MARKUP = re.compile(r"[\\`*_~|#<>\[\]]")
+_ALWAYS_HTML = {"dbus", "glib"}  # a desktop's notifications have a few of its tags
+_SECOND_URL = re.compile(r"^[^?]*[\s,][a-z0-9]+://", re.IGNORECASE)
 _FOR_PROGRAMS = ("json", "form", "xml")
 _HTTP_STATUS = re.compile(r"\b(?:error|status|code)[ =:]+([345][0-9]{2})\b", re.IGNORECASE)
 
@@ -30,6 +34,8 @@ class Notification:
 
 def service_of(url: str) -> str:
     """Such as "Telegram". Raises InputError."""
+    if _SECOND_URL.match(url):  # Apprise would take it for part of the first
+        raise InputError("this is several URLs; give each on its own")
     service = _instantiate(url)
     if service is None:
         is_web = url.lower().startswith(("http://", "https://"))
@@ -51,8 +57,8 @@ def send(url: str, notification: Notification) -> None:
         service.payload_extras = extras | service.payload_extras
     else:
         body = _MENTION.sub(rf"\1{_WORD_JOINER}", body)
-    if service.secure_protocol in _ALWAYS_MARKDOWN and service.resolve_format(text) == text:
-        body = _MARKUP.sub(r"\\\g<0>", body)
+    if service.resolve_format(text) == text:
+        body = _escaped(body, service)
     urgency = apprise.NotifyType.INFO if notification.is_test else apprise.NotifyType.WARNING
     # Told that it is text, Apprise escapes it for the services that take HTML or Markdown.
     with apprise.Apprise(service).notify(body, notification.title, urgency, text) as result:
@@ -62,6 +68,18 @@ def send(url: str, notification: Notification) -> None:
 
 def load_services() -> None:
     _instantiate("json://localhost")  # parsing any URL does this, and sends nothing
+
+
+def _escaped(body: str, service: Any) -> str:
+    """For a service that Apprise sends plain text to."""
+    schemes = service.schemas()
+    # Without a service to call, Home Assistant shows it in its side bar, as Markdown.
+    is_side_bar = "hassio" in schemes and any(domain is None for domain, *_ in service.targets)
+    if is_side_bar or schemes & _ALWAYS_MARKDOWN:
+        return _MARKUP.sub(r"\\\g<0>", body)
+    if schemes & _ALWAYS_HTML:
+        return html.escape(body, quote=False)
+    return body.replace("<", f"<{_WORD_JOINER}") if "synology" in schemes else body  # there, <url|words> is a link
 
 
 def _cause(result: Any) -> str:
@@ -86,6 +104,7 @@ def _instantiate(url: str) -> Any:
 def _apprise() -> ModuleType:
     for name in ("apprise", "urllib3"):  # their warnings quote URLs
         logging.getLogger(name).propagate = False
+    warnings.filterwarnings("ignore", module="urllib3")  # with ?verify=no, it names the host at each message
     import apprise
 
     return apprise

@@ -13,7 +13,7 @@ STRIDE_M = 0.2  # the least move that is noted
 MAX_FOOTSTEPS = 600
 FOLLOW_S = 60.0  # after an alert
 SAVE_INTERVAL_S = 3.0
-KEEP_S = 30.0  # after a subject has gone, since an alert may be about just that
+KEEP_S = 130.0  # after a subject has gone, since an alert may be about that, or about a fall out of sight
 
 
 @dataclass(slots=True)

@@ -52,6 +52,8 @@ def settle(connection: Connection, change: RuleChange, before: StoredRule | None
     _check_references(connection, change)
     hours = given.hours or Hours()
     days = tuple(day for day in Day if day in (given.days or Day))
+    if hours.start == "24:00" and days != tuple(Day):
+        raise InputError("hours that start at 24:00 begin on the next day; write 00:00, and name that day")
     rule = Rule(
         before.rule.rule_id if before else 0,
         given.when,

@@ -22,6 +22,7 @@ class Tracer:
         self._paths, self._clips = Paths(), Clips()
         self._memory = threading.Lock()  # never held while the disk is waited for
         self._writing = threading.Lock()
+        self._erased = set[str]()  # of those whose erasure is still unfinished elsewhere
         self.filmed_sensors = frozenset[str]()
 
     def note(self, preview: Preview, now_s: float) -> None:
@@ -39,6 +40,9 @@ class Tracer:
     def step(self, now_s: float) -> None:
         subjects = self._subjects() if self._read_wishes() else ()
         with self._writing:
+            if self._erased:  # a restore can bring someone back, to be erased again
+                with self._database.read() as connection:
+                    self._erased.intersection_update(unfinished_erasures(connection))
             with self._memory:
                 self._paths.note(subjects, now_s)
                 paths, clips = self._paths.take_grown(now_s), self._clips.take_finished(now_s)
@@ -47,13 +51,17 @@ class Tracer:
                     for alert_id, footsteps in paths.items():
                         alert_traces.save_path(connection, alert_id, footsteps)
                     # Until an erasure has reached `erase`, a clip may still show the person.
-                    for alert_id, clip in () if unfinished_erasures(connection) else clips.items():
+                    is_clean = self._erased.issuperset(unfinished_erasures(connection))
+                    for alert_id, clip in clips.items() if is_clean else ():
                         alert_traces.save_clip(connection, alert_id, clip)
 
     def erase(self, person_ids: Collection[str]) -> None:
+        """An erasure that is held up comes here again and again, which must not cost every later alert its clip."""
         with self._writing, self._memory:
-            self._paths.erase(person_ids)
-            self._clips.erase()
+            if not self._erased.issuperset(person_ids):
+                self._paths.erase(person_ids)
+                self._clips.erase()
+                self._erased = set(person_ids)
 
     def _read_wishes(self) -> bool:
         """Whether there is any rule."""
@@ -61,6 +69,6 @@ class Tracer:
             enabled = [stored for stored in read_rules(connection).values() if stored.enabled]
             filmed = {(each.rule.sensor, each.rule.zone_id) for each in enabled if each.keeps_clip}
             floors = {zone.zone_id: zone.sensor for zone in list_zones(connection)} if filmed else {}
-            named = {sensor or floors.get(zone_id or 0) for sensor, zone_id in filmed}
+            named = {sensor or floors.get(zone_id or 0) for sensor, zone_id in filmed if zone_id in (None, *floors)}
             self.filmed_sensors = frozenset(read_sensors(connection) if None in named else filter(None, named))
         return bool(enabled)

@@ -25,6 +25,7 @@ ALLOWED = {
     Role.READ: {Role.ADMIN, Role.STAFF, Role.READ},
     Role.METRICS: set(Role),
 }
+EXPORT_SUFFIX = ".csv"  # of the only routes that `read`, which is for programs, may use and `staff` may not
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +103,12 @@ class Access:
 
     def identify(self, connection: HTTPConnection) -> Caller | None:
         """None if no token or running session is offered. Raises HTTPException."""
+        caller = self._by_header_or_cookie(connection)
+        if caller and caller.role is Role.STAFF and connection.scope["route"].path.endswith(EXPORT_SUFFIX):
+            raise HTTPException(HTTPStatus.FORBIDDEN, "a token with the staff role may not export")
+        return caller
+
+    def _by_header_or_cookie(self, connection: HTTPConnection) -> Caller | None:
         if header := connection.headers.get("authorization"):
             scheme, _, secret = header.partition(" ")
             if scheme.lower() != "bearer":

@@ -45,7 +45,7 @@ def download_backup(database: Database, actor: str) -> Iterator[bytes]:
     try:
         with stack:
             path = stack.enter_context(scratch_folder(data)) / "download"
-            copy_database(database.path, path)
+            write_verified(data, path)
             chunks = _chunks(path, stack.pop_all())
             next(chunks)  # once begun, it cleans up even if the download never starts
     except (OSError, InputError):

@@ -1,5 +1,6 @@
 """Putting a backup back, even while the service runs."""
 
+import errno
 import shutil
 import sqlite3
 import time
@@ -16,6 +17,7 @@ from depthid.store.database import APPLICATION_ID, DATABASE_FILE, Database
 from depthid.store.errors import StorageError
 from depthid.store.events import append_events, last_event_time_s
 from depthid.store.people import Person, list_people
+from depthid.store.rules import read_rules
 from depthid.store.scratch import scratch_folder
 
 # Every other table is replaced. A restore must not undo a refusal, nor what the running service has in hand.
@@ -42,8 +44,17 @@ class Restore:
             kept = {person.person_id for person in list_people(then)}
             return [person for person in list_people(now) if person.person_id not in kept]
 
+    def rules_lost(self) -> list[str]:
+        """The names of those that are on now, and that the backup lacks or has turned off."""
+        with self._database.read() as now, self._backup.read() as then:
+            kept = {(rule_id, each.rule.when) for rule_id, each in read_rules(then).items() if each.enabled}
+            working = {
+                (rule_id, each.rule.when): each.name for rule_id, each in read_rules(now).items() if each.enabled
+            }
+        return [name for key, name in working.items() if key not in kept]
+
     def run(self, actor: str) -> Restored:
-        """Replace people, zones and history in one transaction."""
+        """Replace people, zones, rules and history in one transaction."""
         with self._database.connection() as connection:
             connection.execute("ATTACH ? AS backup", (str(self._backup.path),))
             try:
@@ -89,6 +100,8 @@ def _checked_copy(source: Path, folder: Path) -> Database:
                 raise InputError(f"{source}: the backup is damaged")
         return Database(folder, back_up_first=False)
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise StorageError(f"{folder.parent}: the disk is full; a restore needs room for two copies") from error
         raise InputError(f"{source}: {error.strerror}") from error
     except sqlite3.DatabaseError as error:
         raise InputError(f"{source}: not a depthid backup, or a damaged one ({error})") from error

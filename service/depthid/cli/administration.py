@@ -76,7 +76,7 @@ def backup(file: FileArgument, data: DataOption = None, config: ConfigOption = N
 
 
 def restore(file: FileArgument, yes: YesOption = False, data: DataOption = None, config: ConfigOption = None) -> None:
-    """Put a backup back, even while serving. It replaces people, zones and history."""
+    """Put a backup back, even while serving. It replaces people, zones, rules and history."""
     from depthid.backups.restoring import prepare_restore
     from depthid.config import load_settings
     from depthid.store.audit import LOCAL
@@ -85,7 +85,9 @@ def restore(file: FileArgument, yes: YesOption = False, data: DataOption = None,
     with prepare_restore(settings.data, file) as prepared:
         if lost := ", ".join(person.name for person in prepared.people_lost()):
             typer.echo(f"Warning: the backup lacks these people, so restoring it erases them: {lost}", err=True)
-        confirm(f"Replace the people, zones and history in {settings.data}?", yes)
+        if lost := ", ".join(prepared.rules_lost()):
+            typer.echo(f"Warning: these rules will raise no more alerts: {lost}", err=True)
+        confirm(f"Replace the people, zones, rules and history in {settings.data}?", yes)
         restored = prepared.run(LOCAL)
     typer.echo(f"Restored {file}.")
     if restored.tokens_brought:

@@ -19,8 +19,8 @@ _SELECT = (
     "  ORDER BY began_ms DESC LIMIT 1) AS visit_person_id"
     " FROM alerts LEFT JOIN rules USING (rule_id)"
 )
-# Alerts that share this are about the same thing, and one reminder does for them all.
-_MATTER = f"rule_id, alerts.person_id, iif(kind = '{When.SENSOR_DOWN}', sensor, NULL)"
+# Alerts that share this are about the same thing, and one reminder does for them all. Two rooms' falls never are.
+_MATTER = f"rule_id, alerts.person_id, iif(kind IN ('{When.SENSOR_DOWN}', '{When.ON_FLOOR}'), sensor, NULL)"
 _LIKE_THIS = f"acknowledged_s IS NULL AND ({_MATTER}) IS (SELECT {_MATTER} FROM alerts WHERE alert_id = :alert_id)"
 
 

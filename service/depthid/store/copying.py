@@ -1,5 +1,6 @@
 """Copying a database file, in whatever format it is, without writing to it or beside it."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ def copy_database(source: Path, target: Path) -> None:
                 if primary_code(error) in _CANNOT_WRITE:
                     raise StorageError(f"{target}: cannot be written; its disk is full or failing") from error
                 raise
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
             partial.replace(target)
     except OSError as error:
         raise InputError(f"{target}: cannot be written ({error.strerror})") from error
@@ -37,6 +40,7 @@ def copy_database(source: Path, target: Path) -> None:
 def copy_to_memory(source: Path) -> bytes:
     """The same copy, for when no disk has room for it."""
     with reading(source) as connection, closing(sqlite3.connect(":memory:")) as copy:
+        require_sound(connection, source)
         connection.backup(copy)
         copy.execute("PRAGMA temp_store = MEMORY")
         _drop_sessions(copy)
@@ -92,6 +96,6 @@ def _open(path: Path) -> sqlite3.Connection:
 
 def _drop_sessions(copy: sqlite3.Connection) -> None:
     copy.execute("PRAGMA secure_delete = ON")
-    with copy:  # this commit also puts the file on the disk
+    with copy:
         if copy.execute("SELECT 1 FROM sqlite_schema WHERE name = 'sessions'").fetchall():  # format 1 has none
             copy.execute("DELETE FROM sessions")

@@ -64,6 +64,13 @@ def cancel_all(connection: Connection, recipient_id: int) -> None:
     connection.execute("UPDATE deliveries SET is_due = 0 WHERE is_due AND recipient_id = ?", (recipient_id,))
 
 
+def cancel_for_rule(connection: Connection, rule_id: int) -> None:
+    query = (
+        "UPDATE deliveries SET is_due = 0 WHERE is_due AND alert_id IN (SELECT alert_id FROM alerts WHERE rule_id = ?)"
+    )
+    connection.execute(query, (rule_id,))
+
+
 def deliveries_of(connection: Connection, alert_ids: Collection[int]) -> dict[int, list[StoredDelivery]]:
     """By alert, with MQTT last; empty for one that has none."""
     query = "SELECT * FROM deliveries WHERE alert_id IN (SELECT value FROM json_each(?)) ORDER BY recipient_id = ?, 2"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from depthid.bundle.manifest import read_manifest
 from depthid.domain.errors import InputError, UnfinishedError, UnreachableError
-from depthid.store import audit, erasures
+from depthid.store import audit, erased_tracks, erasures
 from depthid.store.database import Database
 from depthid.store.people import name_key, require_person
 
@@ -24,6 +24,7 @@ def begin(database: Database, actor: str, person_id: str) -> str:
     """Returns the name that the person had."""
     with database.write() as connection:
         person = require_person(connection, person_id)
+        erased_tracks.note_tracks(connection, person_id)
         erasures.begin_erasure(connection, person_id)
         audit.record(connection, actor, "person.forget", person_id)
     return person.name
@@ -54,6 +55,7 @@ def attempt(database: Database, person_ids: Collection[str], steps: Iterable[Cal
             erasures.note_obstacle(connection, person_ids, "; ".join(obstacles))
         else:
             erasures.end_erasures(connection, person_ids)
+            erased_tracks.drop_finished_notes(connection)
     return not obstacles
 
 

@@ -9,6 +9,7 @@ from prometheus_client import CollectorRegistry, Gauge
 from depthid.backups import shelf
 from depthid.config import Settings
 from depthid.store.database import Database
+from depthid.store.people import list_people
 from depthid.store.scratch import sweep
 from depthid.workers.hub.outlet import Outlet
 
@@ -21,11 +22,13 @@ class BackupKeeper(Outlet):
     def __init__(self, database: Database, settings: Settings, registry: CollectorRegistry) -> None:
         self._database, self._settings = database, settings
         self._interval_s = 3600 * settings.backups.every_hours
-        self._started_s, self._rested_at_s = time.time(), time.monotonic()
+        self._rested_at_s = time.monotonic()
+        with database.read() as connection:  # not just the start, or a PC that is off at night would never be overdue
+            needed_s = min([time.time(), *(person.created_at_s for person in list_people(connection))])
         age = Gauge(
-            "depthid_backup_age_seconds", "Of the newest scheduled backup, or since the start", registry=registry
+            "depthid_backup_age_seconds", "Of the newest scheduled backup, or since there was a need", registry=registry
         )
-        age.set_function(lambda: time.time() - (self._newest_s() or self._started_s))
+        age.set_function(lambda: time.time() - (self._newest_s() or needed_s))
         interval = Gauge("depthid_backup_interval_seconds", "Between scheduled backups; 0 is off", registry=registry)
         interval.set(self._interval_s)
         for folder in sweep(settings.data):
@@ -33,8 +36,9 @@ class BackupKeeper(Outlet):
 
     def step(self) -> None:
         shelf.expire_upgrade_backups(self._settings)
+        shelf.note_folder(self._database, shelf.backup_folder(self._settings))
         is_rested = time.monotonic() - self._rested_at_s >= min(REST_S, self._interval_s)
-        is_due = abs(time.time() - (self._newest_s() or 0)) >= self._interval_s  # the clock may have been set back
+        is_due = time.time() - (self._newest_s() or 0) >= self._interval_s
         if self._interval_s and is_rested and is_due:
             self._rested_at_s = time.monotonic()
             for warning in shelf.add_backup(self._database, self._settings):
