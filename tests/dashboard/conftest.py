@@ -1,78 +1,53 @@
-"""One `depthid serve` and one Chromium for all of the dashboard's tests.
+"""One browser for all of the dashboard's tests: Chromium or, with TEST_BROWSER=firefox, Firefox.
 
-The service runs under a path prefix, so that any absolute address in the dashboard fails. Ada and Bo are enrolled.
-The sensor `hall` plays a loop in which a stranger walks a square, and Ada joins them for a while.
+Services run under a path prefix, so that any absolute address in the dashboard fails.
 """
 
-import sys
-from itertools import pairwise
+import os
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from depthid.people.enrolment.enrolling import enrol
-from depthid.recognition.sample import Sample
-from depthid.store.database import Database
-from tests.dashboard.steps import PREFIX, ROOT, address_of
-from tests.support.figures import ADA, BO, STRANGER, nobody, patches_of, save_recording, stand, together, walk
-from tests.support.processes import TOKEN, Depthid
-from tests.support.servers import Server, program
-from tests.support.stand_in import make_stand_in
-from tests.support.waiting import PATIENCE_S, free_port
-
-FPS = 8
-ADA_AT = (-0.9, 3.0)
-SQUARE = [(0.3, 4.0), (0.3, 2.9), (1.4, 2.9), (1.4, 4.0), (0.3, 4.0)]
+from tests.dashboard.steps import ZONE, sign_in
+from tests.support.servers import program
+from tests.support.waiting import PATIENCE_S
 
 
-@pytest.fixture(scope="package")
-def examples(tmp_path_factory):
-    """The examples folder, served on an origin of its own."""
-    port = free_port()
-    command = [sys.executable, "-m", "http.server", port, "--bind", "127.0.0.1", "--directory", ROOT / "examples"]
-    with Server(command, tmp_path_factory.mktemp("examples") / "http.log", port):
-        yield f"http://127.0.0.1:{port}"
-
-
-@pytest.fixture(scope="package")
-def service(tmp_path_factory, examples):
-    folder = tmp_path_factory.mktemp("dashboard")
-    bundle = make_stand_in(folder / "model")
-    with Database(folder / "data") as database:
-        for name, figure in (("Ada", ADA), ("Bo", BO)):
-            enrol(database, bundle, name, [Sample(patches_of(stand(figure, at=ADA_AT)))])
-    square = [moment for side in pairwise(SQUARE) for moment in walk(STRANGER, *side, seconds=2.5, fps=FPS)]
-    script = together(square, nobody(1, FPS) + stand(ADA, 7, ADA_AT, FPS))
-    hall = {"source": save_recording(folder / "hall.npz", script), "loop": True, "segmented": True, "fps": FPS}
-    env = {f"DEPTHID_SENSORS__HALL__{key.upper()}": str(value) for key, value in hall.items()} | {
-        "DEPTHID_SENSORS__HALL__HEIGHT_M": "1",
-        "DEPTHID_SENSORS__HALL__TILT_DEG": "0",
-        "DEPTHID_API__PATH_PREFIX": PREFIX,
-        "DEPTHID_API__ALLOWED_ORIGINS": examples,
-    }
-    with Depthid(folder, "serve", "--data", folder / "data", "--model", bundle.folder, env=env) as service:
-        yield service
+def pytest_itemcollected(item):
+    item.add_marker("slow")
 
 
 @pytest.fixture(scope="package")
 def browser():
     expect.set_options(timeout=1000 * PATIENCE_S)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        if os.environ.get("TEST_BROWSER") == "firefox":  # as released, over WebDriver BiDi
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr"))
+        else:
+            browser = playwright.chromium.launch(executable_path=program("chromium-headless-shell"))
         yield browser
         browser.close()
 
 
 @pytest.fixture
-def tab(browser, service):
+def time_zone():
+    return ZONE.key
+
+
+@pytest.fixture
+def tab(browser, service, time_zone):
     """A blank page. The test fails if a script fails, breaks the content security policy, or reaches outside."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, locale="en-GB", timezone_id="Asia/Tokyo")
+    context = browser.new_context(viewport={"width": 1280, "height": 900}, locale="en-GB", timezone_id=time_zone)
     context.set_default_timeout(1000 * PATIENCE_S)
     faults = []
     page = context.new_page()
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(sent.url))
+    own = ("http://127.0.0.1:", "data:", "blob:")
+    page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+    page.on(
+        "console",
+        lambda line: "content security policy" in line.text.lower().replace("-", " ") and faults.append(line.text),
+    )
+    page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
     yield page
     context.close()
     assert not faults
@@ -80,21 +55,5 @@ def tab(browser, service):
 
 @pytest.fixture
 def page(tab, service):
-    """The live page, signed in as the admin."""
-    tab.goto(f"{address_of(service)}#token={TOKEN}")
-    expect(tab.get_by_role("heading", name="Live", exact=True)).to_be_visible()
-    return tab
-
-
-@pytest.fixture(autouse=True)
-def _tidy_up(service):
-    """Leaves the service as the next test expects it, even after a failure."""
-    names = {person["person_id"]: person["name"] for person in service.get("/v1/people")["people"]}
-    yield
-    service.start()
-    service.http.patch("/v1/sensors/hall", json={"paused": False, "ignored": []}).raise_for_status()
-    for zone in service.get("/v1/zones")["zones"]:
-        service.http.delete(f"/v1/zones/{zone['zone_id']}").raise_for_status()
-    for person in service.get("/v1/people")["people"]:
-        address, name = f"/v1/people/{person['person_id']}", names.get(person["person_id"])
-        (service.http.patch(address, json={"name": name}) if name else service.http.delete(address)).raise_for_status()
+    """The first screen, signed in as the admin."""
+    return sign_in(tab, service)

@@ -15,18 +15,19 @@ function nextScreen() {
 function enter(session) {
   const signal = nextScreen();
   sessionEvents.addEventListener("ended", () => leave("Your session has ended. Sign in again."), { signal });
+  sessionEvents.addEventListener("replaced", ({ detail }) => leave(undefined, detail), { signal });
   showShell(session, signal, () => leave());
 }
 
-function leave(problem) {
+function leave(problem, otherSession) {
   nextScreen();
-  showSignIn(enter, problem);
+  showSignIn(enter, { problem, otherSession, resume: () => start(null) });
 }
 
 /** The token of a `#token=…` link. It is taken out of the address, so that it is not bookmarked or passed on. */
 function takeLinkToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token !== null) history.replaceState(null, "", "#/live");
+  if (token !== null) history.replaceState(null, "", "#/now");
   return token;
 }
 

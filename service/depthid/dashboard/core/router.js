@@ -17,5 +17,5 @@ export function followRoutes(signal, show) {
 
 /** Keeps a page's choices in the address, for reloads and bookmarks, without navigating. */
 export function remember(query) {
-  history.replaceState(null, "", withQuery(location.hash.split("?")[0] || "#/live", query));
+  history.replaceState(null, "", withQuery(location.hash.split("?")[0] || "#/now", query));
 }

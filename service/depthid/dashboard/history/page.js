@@ -1,61 +1,79 @@
 import { api, withQuery } from "../core/api.js";
-import { remember } from "../core/router.js";
 import { correctName } from "../people/correction.js";
-import { h, setChildren } from "../ui/dom.js";
+import { isWhollyBlind } from "../timeline/blind.js";
+import { detailsSwitch } from "../ui/details.js";
+import { h } from "../ui/dom.js";
+import { downloadButton } from "../ui/download.js";
 import { counted, timeElement } from "../ui/format.js";
-import { loaded, pagedTable } from "../ui/loading.js";
-import { button, downloadButton, emptyState, notice, pageHead, row } from "../ui/parts.js";
-import { describeEvent, eventDetails } from "./events.js";
-import { filterForm, loadChoices, searchOf } from "./filters.js";
+import { pagedTable } from "../ui/loading.js";
+import { button, emptyState, hint, pageHead, row, table } from "../ui/parts.js";
+import { blindRow, withBlindRows } from "./blind-rows.js";
+import { describeEvent, eventDetails, KINDS } from "./events.js";
+import { filteredResults } from "./filters.js";
+import { VISIT_HEADINGS, visitRow } from "./visit-rows.js";
 
 const PAGE = 50;
+const MOST_VISITS = 10;
+const HEADINGS = ["Time", "Event", "Room", "Details", ""];
 
-export function historyPage({ app: { site, session, isAdmin }, query, signal }) {
-  const results = h("div", { class: "card" });
-  const exportLink = downloadButton("Export CSV", "v1/history.csv");
-  let reload = null;
+const fieldsOf = ({ people, sensors, zones }) => [
+  ["Show", "show", Object.entries(KINDS).map(([key, { label }]) => [key, label])],
+  ["Person", "person_id", [["", "Anyone"], ...people]],
+  ["Sensor", "sensor", [["", "Any sensor"], ...sensors]],
+  ["Zone", "zone_id", [["", "Any zone"], ...zones]],
+];
 
-  function search(values) {
-    query = values;
-    remember(query);
-    const filters = searchOf(values);
-    exportLink.href = withQuery("v1/history.csv", filters);
-    if (filters.since && filters.until && filters.since >= filters.until) {
-      return setChildren(results, notice("warn", "“Until” must be later than “From”."));
-    }
-    const events = pagedTable({
-      headings: ["Time", "Event", "Sensor", "Details", ""],
-      async loadPage(cursor) {
-        const page = await api.get(withQuery("v1/history", { ...filters, limit: PAGE, cursor }));
-        return { items: page.events, next: page.next_cursor };
+export function historyPage(route) {
+  const { app } = route;
+  let filters = {};
+
+  function search({ show, person_id, sensor, zone_id }, window) {
+    const about = { person_id, sensor, zone_id, ...window };
+    const asked = (filters = { ...about, type: KINDS[show]?.types });
+    return pagedTable({
+      headings: HEADINGS,
+      async loadPage(from) {
+        const { events, ...page } = await api.get(
+          withQuery("v1/history", { ...asked, limit: PAGE, cursor: from?.cursor }),
+        );
+        // Nothing need happen during a visit, and that is not the same as nobody being there.
+        const quiet = !events.length && (await api.get(withQuery("v1/visits", { ...about, limit: MOST_VISITS })));
+        return { ...withBlindRows(events, "time", page, from), quiet };
       },
-      renderRow: eventRow,
-      empty: emptyState("No events", "Nothing on record matches these filters."),
+      renderRow: (item) => (item.isBlind ? blindRow(item, HEADINGS.length) : eventRow(item, app)),
+      above: ({ quiet }) => quiet && withoutEvents(quiet, window, app),
     });
-    reload = events.reload;
-    setChildren(results, events.element);
   }
 
-  function eventRow(event) {
-    const canCorrect = isAdmin && event.person && event.track !== null && !event.mistaken;
-    const correction = canCorrect && button("Wrong name?", () => correctName(event, reload), "small quiet");
-    return row(timeElement(event.time), describeEvent(event), event.sensor, eventDetails(event), correction);
-  }
+  const { element, refresh } = filteredResults(route, fieldsOf, search);
+  app.site.keepFresh(route.signal, refresh, { intervalMs: 10000 });
+  const subtitle = `Newest first. Events are erased after ${counted(app.session.retention_days, "day")}.`;
+  const exporting = downloadButton("Export CSV", () => withQuery("v1/history.csv", filters));
+  return h("div", {}, pageHead("Events", subtitle, detailsSwitch(), exporting), element);
+}
 
-  const content = loaded(loadChoices, (choices) =>
-    h("div", { class: "stack" }, filterForm(choices, query, search), results),
-  );
-  site.on([], signal, () => content.reload().then(reload)); // after an erasure, the name must go from here too
-  const subtitle = `Newest first. Events are erased after ${counted(session.retention_days, "day")}.`;
+function eventRow(event, { site, isStaff }) {
+  const canCorrect = isStaff && event.person && event.track !== null && !event.mistaken;
+  const correction = canCorrect && button("Wrong name?", () => correctName(event), "small quiet");
+  const room = site.sensorNamed(event.sensor)?.room ?? event.sensor;
+  return row(timeElement(event.time), describeEvent(event), room, eventDetails(event), correction);
+}
+
+function withoutEvents({ visits, totals, blind }, window, app) {
+  if (visits.length) {
+    const answer = `Nothing of this kind happened, but there ${totals.visits > 1 ? `were ${totals.visits} visits` : "was a visit"}`;
+    const rows = visits.map((visit) => visitRow(visit, app));
+    return [
+      h("div", { class: "padded summary" }, h("p", { class: "answer" }, answer)),
+      table(VISIT_HEADINGS, h("tbody", {}, rows)),
+    ];
+  }
+  if (!blind.length) return emptyState("No events", "Nothing on record matches these filters.");
+  const answer = isWhollyBlind(blind, window) ? "Cannot tell" : "Nothing while depthid could see";
   return h(
     "div",
-    {},
-    pageHead(
-      "History",
-      subtitle,
-      button("Refresh", () => reload?.()),
-      exportLink,
-    ),
-    content.element,
+    { class: "padded summary" },
+    h("p", { class: "answer" }, answer),
+    hint("Anything may have happened in the time below."),
   );
 }

@@ -1,16 +1,21 @@
 // Enrols someone who is picked in the live view. The service holds their views in memory until they are saved.
 
 import { api, path } from "../core/api.js";
-import { every, serial } from "../core/tasks.js";
-import { reportEnrolment } from "../people/outcome.js";
-import { enrolmentName } from "../people/name-field.js";
+import { remember } from "../core/router.js";
+import { every, serial, successiveSignals } from "../core/tasks.js";
+import { reviewEnrolment } from "../people/review.js";
+import { whoseSamples } from "../people/whose.js";
 import { h, setChildren } from "../ui/dom.js";
 import { actionForm } from "../ui/forms.js";
+import { loaded } from "../ui/loading.js";
 import { card, named, notice } from "../ui/parts.js";
 import { orToast, toast } from "../ui/toast.js";
 import { walkGuide } from "./guide.js";
 
 const POLL_MS = 500;
+const KEY = `depthid enrolment ${location.pathname}`;
+
+let typedName = ""; // only in memory, since a browser's storage is out of erasure's reach
 
 function explainAbsence(error) {
   throw error.status === 404 ? new Error("They have just left the view.") : error;
@@ -18,40 +23,43 @@ function explainAbsence(error) {
 
 export class Enrolment {
   element = h("div");
-  #app;
+  #site;
+  #nextSignal;
   #guide = walkGuide();
-  #intendedName = null;
+  #progress = null;
+  #intendedId = null;
   #isStarting = false;
 
   /** `intent` is "new" or a person's id, when the People page sent the operator here to pick someone. */
-  constructor(app, intent, signal) {
-    this.#app = app;
+  constructor(site, intent, signal) {
+    this.#site = site;
+    this.#nextSignal = successiveSignals(signal);
+    const poll = serial(() => this.#poll());
     if (this.#current) this.#showForm();
-    else if (intent) orToast(() => this.#invite(intent))();
-    every(
-      POLL_MS,
-      signal,
-      serial(() => this.#poll()),
-    );
+    else if (intent) this.#invite(intent);
+    every(POLL_MS, signal, poll);
   }
 
-  /** {progress, name}. The app keeps it, so that a look at another page loses nothing. */
+  /** {id, personId}. The tab keeps it, so that a reload or a look at another page loses nothing. */
   get #current() {
-    return this.#app.enrolment;
+    return JSON.parse(sessionStorage.getItem(KEY));
+  }
+
+  set #current(ids) {
+    sessionStorage.setItem(KEY, JSON.stringify(ids));
   }
 
   get #address() {
-    return path`v1/enrolments/${this.#current.progress.enrolment_id}`;
+    return path`v1/enrolments/${this.#current.id}`;
   }
 
   trackOn(sensorName) {
-    const progress = this.#current?.progress;
-    return progress?.sensor === sensorName ? progress.track : null;
+    return this.#progress?.sensor === sensorName ? this.#progress.track : null;
   }
 
   /** What picking this person would do, as a button's label; empty if nothing. */
   offerFor({ person }) {
-    if (this.#current) return this.#current.progress.in_view ? "" : "Same person";
+    if (this.#current) return this.#progress?.in_view === false ? "Same person" : "";
     return person ? "Add samples" : "Enrol";
   }
 
@@ -64,28 +72,51 @@ export class Enrolment {
       .post("v1/enrolments", target)
       .catch(explainAbsence)
       .finally(() => (this.#isStarting = false));
-    this.#app.enrolment = { progress, name: this.#intendedName ?? identity.person ?? "" };
+    typedName = "";
+    this.#current = { id: progress.enrolment_id, personId: this.#intendedId ?? identity.person_id };
     this.#showForm();
-    this.element.querySelector("input").focus();
+    this.#update(progress);
+    remember({ sensor: identity.sensor });
+    this.element.querySelector("input:not([disabled]), button").focus();
   });
 
-  async #invite(intent) {
-    if (intent !== "new") this.#intendedName = (await api.get(path`v1/people/${intent}`)).name;
-    const whom = this.#intendedName ? named(this.#intendedName) : "the person to enrol";
-    if (!this.#current)
-      setChildren(this.element, notice("", ["Pick ", whom, " in the picture, or in the list below."]));
+  #invite(intent) {
+    const load = async () => {
+      this.#intendedId = intent === "new" ? null : intent;
+      if (!this.#intendedId) return "";
+      const { people } = await api.get("v1/people");
+      const person = people.find(({ person_id }) => person_id === intent);
+      if (!person) this.#intendedId = null;
+      return person?.name ?? "";
+    };
+    const prompt = (name) =>
+      notice("", ["Pick ", name ? named(name) : "the person to enrol", " in the picture, or in the list below."]);
+    const { element, reload } = loaded(load, prompt);
+    this.#site.keepFresh(this.#nextSignal(), reload);
+    setChildren(this.element, element);
   }
 
   #showForm() {
-    const current = this.#current;
     const address = this.#address;
+    const whose = whoseSamples(this.#site, this.#nextSignal(), {
+      personId: this.#current.personId,
+      name: typedName,
+      onChange: ({ personId, name }) => {
+        typedName = name;
+        this.#current &&= { ...this.#current, personId };
+      },
+    });
     const form = actionForm({
-      fields: [this.#guide.element, enrolmentName(current.name)],
-      submitLabel: "Save",
-      submit: async (values) => {
-        const outcome = await api.post(`${address}/finish`, { name: values.get("name") });
-        this.#close();
-        reportEnrolment(outcome);
+      fields: [this.#guide.element, whose.element],
+      submitLabel: "Review",
+      submit: async () => {
+        const preview = await api.post(`${address}/preview`, whose.value());
+        const save = async (owner, leave_out) => {
+          const outcome = await api.post(`${address}/finish`, { ...owner, leave_out });
+          this.#close();
+          return outcome;
+        };
+        reviewEnrolment(preview, whose.name(), save, { canLeaveOut: true });
       },
       cancelLabel: "Discard",
       cancel: orToast(async () => {
@@ -93,33 +124,34 @@ export class Enrolment {
         await api.delete(address);
       }),
     });
-    form.addEventListener("input", ({ target }) => (current.name = target.value));
     setChildren(this.element, card("Enrolment", { look: "enrolment" }, form));
-    this.#guide.show(current.progress);
   }
 
   #update(progress) {
-    if (this.#current?.progress.enrolment_id !== progress.enrolment_id) return;
-    this.#current.progress = progress;
-    this.#guide.show(progress);
+    if (this.#current?.id !== progress.enrolment_id) return;
+    this.#guide.show((this.#progress = progress));
   }
 
+  /** It goes on during the review, which the service would otherwise take for abandonment. */
   async #poll() {
-    const current = this.#current;
-    const isSaving = () => Boolean(this.element.querySelector("[aria-busy]"));
-    if (!current || isSaving()) return;
+    const id = this.#current?.id;
+    if (!id) return;
     try {
       this.#update(await api.get(this.#address));
     } catch (error) {
       // Any other failure may pass, and the shell already reports a lost connection.
-      if (error.status !== 404 || this.#current !== current || isSaving()) return;
+      const isSaving = document.querySelector("dialog [aria-busy]");
+      if (error.status !== 404 || this.#current?.id !== id || isSaving) return;
+      document.querySelector("dialog:has(.picked-samples)")?.close();
       this.#close();
       toast("The enrolment lapsed, and nothing was saved. Pick the person to start again.", "bad");
     }
   }
 
   #close() {
-    this.#app.enrolment = this.#intendedName = null;
+    this.#current = this.#progress = this.#intendedId = null;
+    typedName = "";
+    this.#nextSignal();
     if (this.element.contains(document.activeElement)) this.element.closest("main").focus({ preventScroll: true });
     setChildren(this.element);
   }

@@ -7,11 +7,11 @@ const TRACE_S = 10;
 const gauge = (label, help, value, chart) =>
   h("div", { class: "gauge", title: help }, h("span", {}, label), value, chart);
 
-/** The score, with a tick at the threshold that a name needs. */
+/** The score, with a tick at the model's threshold. */
 export function matchGauge(threshold) {
   const value = h("b");
   const bar = h("div", { class: "bar ticked" });
-  const help = `Likeness to the closest enrolled person, not a probability. A name needs ${threshold.toFixed(2)}.`;
+  const help = `Likeness to the closest enrolled person, not a probability. The tick is at ${threshold.toFixed(2)}.`;
   bar.style.setProperty("--tick", threshold);
   return {
     element: gauge("Match", help, value, bar),

@@ -3,53 +3,76 @@ import { sentence } from "../core/text.js";
 import { avatar } from "../ui/colours.js";
 import { ask, tell } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { downloadButton } from "../ui/download.js";
 import { dated } from "../ui/format.js";
 import { field, nameInput } from "../ui/forms.js";
-import { icon } from "../ui/icons.js";
 import { loaded } from "../ui/loading.js";
-import { actions, button, card, downloadButton, linkButton, named, notice, pageHead } from "../ui/parts.js";
+import { actions, backLink, button, card, linkButton, named, notice, pageHead } from "../ui/parts.js";
+import { dayCard } from "./day.js";
+import { profileCard } from "./profile.js";
 import { sampleList } from "./samples.js";
 import { uploadRecordings } from "./upload.js";
 import { VISIT_EVENTS, whereabouts } from "./whereabouts.js";
 
-export function personPage({ app: { site, session, isAdmin }, id, signal }) {
+export function personPage(route) {
+  const { app, id, signal } = route;
+  const { site, isAdmin } = app;
   const address = path`v1/people/${id}`;
   const place = whereabouts(site);
+  const day = dayCard(route);
   let person = null;
 
   async function load() {
-    const [found, { samples }] = await Promise.all([api.get(address), api.get(`${address}/samples`)]);
+    const [found, { samples }, profile] = await Promise.all(
+      ["", "/samples", "/profile"].map((part) => api.get(address + part)),
+    );
     place.show((person = found));
-    const { name, created_at, needs_samples } = person;
-    return { name, created_at, needs_samples, samples };
+    const { name, created_at, needs_samples, unnamed_since } = person;
+    return { name, created_at, needs_samples, unnamed_since, samples, profile };
   }
 
-  function render({ name, created_at, needs_samples, samples }) {
+  function render({ name, created_at, needs_samples, unnamed_since, samples, profile }) {
     const buttons = [
+      linkButton("Week’s report", `#/report/${id}`),
       linkButton("History", withQuery("#/history", { person_id: id })),
       isAdmin && button("Rename", () => rename(address, name, reload)),
     ];
     const tools = isAdmin && [
-      button("Upload recordings", () => uploadRecordings(session, name, reload), "small"),
+      button("Upload recordings", () => uploadRecordings(app, id, reload), "small"),
       linkButton("Add from the live view", withQuery("#/live", { enrol: id }), "small"),
     ];
-    const advice = samples.length ? "Their matches have been getting weaker." : "Without one they cannot be named.";
     return [
-      pageHead([avatar(id, name), named(name)], [place.element, ` · Enrolled ${dated(created_at)}`], buttons),
+      pageHead([avatar(id, name), named(name)], place.element, buttons),
       h(
         "div",
         { class: "stack" },
-        needs_samples && notice("warn", `Add a new sample. ${advice}`),
-        card("Samples", { tools }, sampleList(samples, isAdmin, reload)),
-        isAdmin && dataCard(address, name),
+        needs_samples && notice("warn", sampleAdvice(samples, unnamed_since)),
+        day,
+        h(
+          "div",
+          { class: "with-aside" },
+          card("Samples", { tools }, sampleList(samples, isAdmin, reload)),
+          h(
+            "div",
+            { class: "stack" },
+            profileCard(profile, created_at, app, reload),
+            isAdmin && dataCard(address, name),
+          ),
+        ),
       ),
     ];
   }
 
   const { element, reload } = loaded(load, render);
-  site.on(VISIT_EVENTS, signal, reload);
-  site.watch(signal, () => person && place.show(person));
-  return h("div", {}, h("a", { class: "back", href: "#/people" }, icon("left"), "All people"), element);
+  site.keepFresh(signal, reload, { types: VISIT_EVENTS });
+  site.whenLostOrFound(signal, () => person && place.show(person));
+  return h("div", {}, backLink("All people", "#/people"), element);
+}
+
+function sampleAdvice(samples, unnamedSince) {
+  if (!samples.length) return "Add a new sample. Without one they cannot be named.";
+  if (!unnamedSince) return "Add a new sample. Their matches have been getting weaker.";
+  return `They have not been named since ${dated(unnamedSince)}, while others went unnamed. Unless they are away, add a new sample.`;
 }
 
 function rename(address, name, onRenamed) {
@@ -63,10 +86,10 @@ function rename(address, name, onRenamed) {
 function dataCard(address, name) {
   const text = "Export gives all that depthid keeps of this person. Erasing removes it for good. Both are audited.";
   const buttons = actions(
-    downloadButton("Export", `${address}/export`),
+    downloadButton("Export", () => `${address}/export`),
     button("Erase", () => erase(address, name), "risky"),
   );
-  return card("Their data", {}, h("div", { class: "padded spread" }, h("p", {}, text), buttons));
+  return card("Their data", {}, h("div", { class: "padded stack tight" }, h("p", { class: "hint" }, text), buttons));
 }
 
 function erase(address, name) {

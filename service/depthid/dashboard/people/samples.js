@@ -1,9 +1,9 @@
 import { api, path } from "../core/api.js";
-import { ask } from "../ui/dialog.js";
+import { ask, askToRemove } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { counted, dated } from "../ui/format.js";
 import { field, select } from "../ui/forms.js";
-import { actions, button, emptyState } from "../ui/parts.js";
+import { actions, button, emptyState, hint, pill } from "../ui/parts.js";
 import { orToast, toast } from "../ui/toast.js";
 import { otherPeople } from "./correction.js";
 
@@ -17,16 +17,13 @@ export function sampleList(samples, isAdmin, onChanged) {
   );
 }
 
-function sampleItem({ sample_id, person_id, recorded_at, sensor, frames }, isAdmin, onChanged) {
+function sampleItem({ sample_id, person_id, recorded_at, sensor, frames, learnt, unlike }, isAdmin, onChanged) {
   const address = path`v1/samples/${sample_id}`;
 
   const remove = () =>
-    ask("Remove this sample?", {
-      fields: h("p", {}, "It no longer counts towards naming this person. This cannot be undone."),
-      submitLabel: "Remove",
-      look: "danger",
-      submit: () => api.delete(address).then(onChanged),
-    });
+    askToRemove("Remove this sample?", "It no longer counts towards naming this person. This cannot be undone.", () =>
+      api.delete(address).then(onChanged),
+    );
 
   const move = orToast(async () => {
     const choices = await otherPeople(person_id);
@@ -38,7 +35,8 @@ function sampleItem({ sample_id, person_id, recorded_at, sensor, frames }, isAdm
     });
   });
 
-  const origin = `${counted(frames, "view")} from ${sensor ?? "a recording"}`;
+  const origin = `${counted(frames, "view")} from ${sensor ?? "a recording"}${learnt ? ", added by depthid itself" : ""}`;
+  const marks = [learnt && pill("Learnt", "plain"), unlike && pill("Unlike the others", "warn")];
   return h(
     "li",
     {},
@@ -46,7 +44,7 @@ function sampleItem({ sample_id, person_id, recorded_at, sensor, frames }, isAdm
     h(
       "div",
       { class: "spread" },
-      h("div", {}, h("h3", {}, dated(recorded_at)), h("p", { class: "hint" }, origin)),
+      h("div", {}, h("div", { class: "titled" }, h("h3", {}, dated(recorded_at)), marks), hint(origin)),
       isAdmin && actions(button("Move", move, "small quiet"), button("Remove", remove, "small quiet risky")),
     ),
   );

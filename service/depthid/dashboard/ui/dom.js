@@ -24,6 +24,11 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Leaves an unchanged one alone, which saves painting it again. */
+export function setAttribute(element, name, value) {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
 /**
  * Returns a function that shows a list of items in `parent`. An item keeps its element, and with it the focus, for as
  * long as its key is listed. `create(item)` returns {element, update(item)}.

@@ -26,19 +26,37 @@ export function loaded(load, render) {
   return { element: h("div", { class: "loaded" }, problem, content), reload };
 }
 
-/** A table that grows by a page at a time. `loadPage(cursor)` gives {items, next}; the first cursor is undefined. */
-export function pagedTable({ headings, loadPage, renderRow, empty }) {
-  return loaded(loadPage, ({ items, next }) => {
-    if (!items.length) return empty;
+/**
+ * A table that grows by a page at a time. `loadPage(cursor)` gives {items, next}; the first cursor is undefined.
+ * `above(page)` goes before it. `refresh` reloads unless older pages are open, which that would fold away.
+ */
+export function pagedTable({ headings, loadPage, renderRow, empty, above }) {
+  let hasGrown = false;
+  let edition = 0;
+  const { element, reload } = loaded(async () => ({ ...(await loadPage()), edition }), render);
+  return {
+    element,
+    refresh: () => hasGrown || reload(),
+    reload() {
+      edition += hasGrown; // an older page may have changed, though the first has not
+      return reload();
+    },
+  };
+
+  function render(first) {
+    let { items, next } = first;
+    hasGrown = false;
+    if (!items.length) return [above?.(first), empty];
     const body = h("tbody", {}, items.map(renderRow));
     const showOlder = serial(async () => {
       if (next === null) return;
       const page = await loadPage(next);
       body.append(...page.items.map(renderRow));
       next = page.next;
+      hasGrown = true;
       footer.hidden = next === null;
     });
     const footer = h("footer", { hidden: next === null }, button("Show older", orToast(showOlder)));
-    return [table(headings, body), footer];
-  });
+    return [above?.(first), table(headings, body), footer];
+  }
 }

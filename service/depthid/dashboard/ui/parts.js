@@ -1,6 +1,7 @@
 // Small pieces that every page uses. A `tone` is good, warn, bad or left out.
 
 import { h } from "./dom.js";
+import { icon } from "./icons.js";
 
 export const brand = () => h("span", { class: "brand" }, h("img", { src: "logo.svg", alt: "" }), "depthid");
 
@@ -13,13 +14,24 @@ export const button = (label, onclick, look = "", spoken = null) =>
 
 export const linkButton = (label, href, look = "") => h("a", { class: `button ${look}`, href }, label);
 
-export const downloadButton = (label, href) => h("a", { class: "button", href, download: true }, label);
+export const iconButton = (name, spoken, onclick) => button(icon(name), onclick, "square", spoken);
+
+export const backLink = (label, href) => h("a", { class: "back", href }, icon("left"), label);
+
+export const personLink = (personId, name) => h("a", { href: `#/people/${personId}` }, named(name));
+
+export const hint = (...words) => h("p", { class: "hint" }, words);
+
+/** Leaves out the empty ones. */
+export const joined = (parts, separator = " · ") =>
+  parts.filter(Boolean).map((part, index) => [index > 0 && separator, part]);
 
 export const actions = (...buttons) => h("div", { class: "actions" }, buttons);
 
 export const pill = (text, tone = "") => h("span", { class: `pill ${tone}` }, text);
 
-export const notice = (tone, text, ...buttons) => h("div", { class: `notice ${tone}` }, h("p", {}, text), buttons);
+export const notice = (tone, text, ...buttons) =>
+  h("div", { class: `notice ${tone}` }, h("p", {}, text), actions(buttons));
 
 export const emptyState = (title, text, ...buttons) =>
   h("div", { class: "empty" }, h("strong", {}, title), h("p", {}, text), buttons);

@@ -4,29 +4,39 @@ import { path } from "../core/api.js";
 import { keepOpen } from "../core/socket.js";
 import { successiveSignals } from "../core/tasks.js";
 import { sentence } from "../core/text.js";
-import { initialOf, tintOf } from "../ui/colours.js";
+import { roughMoment } from "../ui/format.js";
+import { labelled } from "./labels.js";
 
-const SILENCE_MS = 8000; // the service speaks at least once a second
-const MOST_LAG_MS = 5000;
+const SILENCE_MS = 4000; // the service speaks at least once a second
 
 const CONNECTING = { title: "Connecting…", text: "Waiting for the first picture.", icon: "live" };
 const LOST = { title: "No connection", text: "The picture comes back by itself when it can.", icon: "blind" };
+const PRIVATE = { title: "Private", text: "Your token may not see this sensor’s pictures.", icon: "hidden" };
 const NOT_SEEING = {
   starting: () => ({ title: "Sensor starting", text: "It has sent no frame yet.", icon: "live" }),
-  paused: () => ({ title: "Sensor paused", text: "Nobody is followed or named until it is resumed.", icon: "paused" }),
+  paused: ({ paused_until }) => ({
+    title: "Sensor paused",
+    text: `Nobody is followed or named until ${paused_until ? roughMoment(paused_until) : "it is resumed"}.`,
+    icon: "paused",
+  }),
   down: ({ reason }) => ({ title: "Sensor down", text: sentence(reason ?? "it sends no frames"), icon: "blind" }),
 };
+
+const refused = (reason) => ({ title: "Pictures refused", text: sentence(reason), icon: "blind" });
 
 /**
  * Calls `show({sensor, people, frame, blind})` now and as messages come. While the view is not live, `blind` says why, `frame`
  * is null and `people` are the last who were seen. A hidden tab asks for no pictures.
  */
-export function followSensor(sensor, signal, show) {
-  const describe = describer();
+export function followSensor({ site, session }, sensor, signal, show) {
+  if (session.hidden_sensors.includes(sensor.name)) {
+    const showPrivate = () =>
+      show({ sensor: site.sensorNamed(sensor.name) ?? sensor, people: [], frame: null, blind: PRIVATE });
+    return site.watch(signal, showPrivate);
+  }
   const nextSignal = successiveSignals(signal);
   let view = { sensor, people: [], frame: null };
   let request;
-  let leastDelayMs; // of this connection's messages, the difference between the two clocks included
 
   // A slow device skips to the latest view, rather than falling ever further behind.
   function present(latest) {
@@ -38,19 +48,15 @@ export function followSensor(sensor, signal, show) {
   const goBlind = (blind) => present({ ...view, frame: null, blind });
 
   function onMessage(message) {
-    const delayMs = performance.now() - Date.parse(message.time);
-    leastDelayMs = Math.min(leastDelayMs, delayMs);
-    // On a slow link old pictures queue up, and would pass for live. A new connection drops them.
-    if (delayMs - leastDelayMs > MOST_LAG_MS) return connect();
     const whyNot = NOT_SEEING[message.sensor.status]?.(message.sensor);
     const frame = whyNot ? null : message.type === "frame" ? message : view.frame;
     const blind = whyNot ?? (frame ? null : CONNECTING);
-    present({ sensor: message.sensor, people: describe(message.identities), frame, blind });
+    present({ sensor: message.sensor, people: message.identities.map(labelled), frame, blind });
   }
 
   function connect() {
-    const options = { signal: nextSignal(), onMessage, onLost: () => goBlind(LOST), silenceMs: SILENCE_MS };
-    leastDelayMs = Infinity;
+    const onLost = (refusal) => goBlind(refusal ? refused(refusal) : LOST);
+    const options = { signal: nextSignal(), onMessage, onLost, silenceMs: SILENCE_MS };
     goBlind(CONNECTING);
     if (!document.hidden) keepOpen(path`v1/sensors/${sensor.name}/live`, options);
   }
@@ -58,26 +64,4 @@ export function followSensor(sensor, signal, show) {
   document.addEventListener("visibilitychange", connect, { signal });
   connect();
   show(view);
-}
-
-/** Adds `label`, `badge` and `tint` to identities. Track ids are long, so the unnamed get the lowest free number. */
-function describer() {
-  const numbers = new Map();
-  return (identities) => {
-    const unnamed = identities.filter(({ person }) => !person).map(({ track }) => track);
-    for (const track of numbers.keys()) if (!unnamed.includes(track)) numbers.delete(track);
-    for (const track of unnamed.filter((track) => !numbers.has(track))) {
-      const taken = new Set(numbers.values());
-      let number = 1;
-      while (taken.has(number)) number += 1;
-      numbers.set(track, number);
-    }
-    return identities.map((identity) => {
-      const { person, person_id, state, track } = identity;
-      if (person) return { ...identity, label: person, badge: initialOf(person), tint: tintOf(person_id) };
-      const badge = `${numbers.get(track)}`;
-      const label = `${state === "unknown" ? "Unknown" : "Undecided"} ${badge}`;
-      return { ...identity, label, badge, tint: `tint-${state}` };
-    });
-  };
 }

@@ -13,7 +13,7 @@ export const STATUS = {
   down: { text: "Down", tone: "bad" },
 };
 
-const noSensors = () =>
+export const noSensors = () =>
   emptyState("No sensor yet", [
     "Start one with ",
     h("code", {}, "depthid serve --source kinect"),
@@ -45,14 +45,13 @@ export function sensorChoice({ app: { site }, query, signal }, render) {
 
   function choose(name) {
     wanted = name;
-    remember({ sensor: name });
+    remember({ ...query, sensor: name });
     update();
   }
 
   function update() {
     if (!site.sensors) return;
-    const find = (wantedName) => site.sensors.find(({ name }) => name === wantedName);
-    const sensor = find(wanted) ?? find(shown) ?? site.sensors[0];
+    const sensor = site.sensorNamed(wanted) ?? site.sensorNamed(shown) ?? site.sensors[0];
     if ((sensor?.name ?? null) !== shown) {
       shown = sensor?.name ?? null;
       const sensorSignal = nextSignal();

@@ -3,15 +3,17 @@
 // A spot is [x, y] as fractions of the box. A space maps its own points to spots:
 // {toSpot(point), fromSpot(spot), outline(polygon)}, where the first two give null for what has no counterpart.
 
-import { h, keyed, setText, svg, whenChanged } from "../ui/dom.js";
+import { h, keyed, setAttribute, setText, svg, whenChanged } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
 const UNITS = 1000;
 
-const pathData = (polygons) =>
+const pathData = (polygons, isOpen) =>
   polygons
     .filter((spots) => spots.length)
-    .map((spots) => `M${spots.map((spot) => spot.map((part) => (part * UNITS).toFixed(1))).join("L")}Z`)
+    .map(
+      (spots) => `M${spots.map((spot) => spot.map((part) => (part * UNITS).toFixed(1))).join("L")}${isOpen ? "" : "Z"}`,
+    )
     .join("");
 
 export const isInside = (spot) => spot !== null && spot.every((part) => part >= 0 && part <= 1);
@@ -34,7 +36,7 @@ export class Surface {
     this.element = h("div", attributes, backdrop, this.#shapes, this.#veil);
   }
 
-  /** A layer above the earlier ones. Returns a function that shows [{key, look, polygons, onPick}]. */
+  /** A layer above the earlier ones. Returns a function that shows [{key, look, polygons, isOpen, onPick}]. */
   shapeLayer() {
     const layer = this.#shapes.appendChild(svg("g"));
     return keyed(
@@ -42,9 +44,9 @@ export class Surface {
       ({ key }) => key,
       () => {
         const element = svg("path");
-        const update = ({ look, polygons, onPick }) => {
-          element.setAttribute("class", onPick ? `${look} pickable` : look);
-          element.setAttribute("d", pathData(polygons));
+        const update = ({ look, polygons, isOpen, onPick }) => {
+          setAttribute(element, "class", onPick ? `${look} pickable` : look);
+          setAttribute(element, "d", pathData(polygons, isOpen));
           element.onclick = onPick;
         };
         return { element, update };
@@ -52,11 +54,15 @@ export class Surface {
     );
   }
 
-  /** Returns a function that shows [{key, look, spot, text, onPick}]. The lists beside it say the same aloud. */
+  /** Above the shapes. The lists beside a surface say the same aloud. */
+  htmlLayer(look) {
+    return this.element.insertBefore(h("div", { class: look, "aria-hidden": "true" }), this.#veil);
+  }
+
+  /** Returns a function that shows [{key, look, spot, text, onPick}]. */
   labelLayer() {
-    const layer = this.element.insertBefore(h("div", { class: "labels", "aria-hidden": "true" }), this.#veil);
     return keyed(
-      layer,
+      this.htmlLayer("labels"),
       ({ key }) => key,
       () => {
         const element = h("bdi");

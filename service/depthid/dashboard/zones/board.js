@@ -3,7 +3,7 @@
 import { h, keyed } from "../ui/dom.js";
 import { isInside, placeAt } from "../views/surface.js";
 
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** `spaceOf()` gives the space of the draft's points there. */
 export class Board {

@@ -11,15 +11,21 @@ import { Draft } from "./draft.js";
 
 const KEYS = "Drag a corner to move it, or reach it with Tab and use the arrow keys.";
 
+const CHANGED = "Someone else has changed or removed this region. Cancel, and look at it again.";
+
 const samePolygon = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 /** The API takes all of a sensor's regions at once, so start from the latest: someone else may have added one. */
 export async function replaceRegion(site, sensorName, before, after) {
-  await site.refresh();
-  const { ignored } = site.sensors.find(({ name }) => name === sensorName);
-  const kept = ignored.filter((polygon) => !samePolygon(polygon, before));
-  await api.patch(path`v1/sensors/${sensorName}`, { ignored: after ? [...kept, after] : kept });
-  await site.refresh();
+  const address = path`v1/sensors/${sensorName}`;
+  try {
+    const { ignored, revision } = await api.get(address);
+    const kept = ignored.filter((polygon) => !samePolygon(polygon, before));
+    if (before && kept.length === ignored.length) throw new Error(CHANGED);
+    await api.patch(address, { ignored: after ? [...kept, after] : kept, revision });
+  } finally {
+    await site.refresh();
+  }
 }
 
 export class Editor {
@@ -31,11 +37,12 @@ export class Editor {
   #floorBoards;
   #frameBoards;
 
-  constructor(site, sensorName, picture, plan) {
+  /** Without a sensor and its picture, zones are drawn on the site's plan. */
+  constructor(site, plan, sensorName = null, picture = null) {
     this.#site = site;
     this.#sensorName = sensorName;
-    this.#floorBoards = [new Board(plan, () => plan.floor), new Board(picture, () => picture.floor)];
-    this.#frameBoards = [new Board(picture, () => FRAME_SPACE)];
+    this.#floorBoards = [plan, picture].filter(Boolean).map((surface) => new Board(surface, () => surface.floor));
+    this.#frameBoards = picture && [new Board(picture, () => FRAME_SPACE)];
   }
 
   /** Whether the draft stands in for this saved polygon. */
@@ -45,13 +52,15 @@ export class Editor {
 
   /** Without a zone, a new one. */
   editZone(zone) {
-    const help = "Click each corner in turn, on the floor plan or on the floor in the picture.";
+    const help = `Click each corner in turn on the floor plan${this.#sensorName ? ", or on the floor in the picture" : ""}.`;
     const title = zone ? "Edit zone" : "New zone";
     const name = field("Zone name", nameInput(zone?.name));
     this.#open(title, help, name, zone?.polygon_xy_m, this.#floorBoards, async (polygon_xy_m, values) => {
       const body = { sensor: this.#sensorName, name: values.get("name"), polygon_xy_m };
-      await (zone ? api.put(path`v1/zones/${zone.zone_id}`, body) : api.post("v1/zones", body));
-      await this.#site.refresh();
+      const saving = zone
+        ? api.put(path`v1/zones/${zone.zone_id}`, { ...body, revision: zone.revision })
+        : api.post("v1/zones", body);
+      await saving.finally(this.#site.refresh);
     });
   }
 

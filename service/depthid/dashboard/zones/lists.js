@@ -1,28 +1,34 @@
 // A sensor's zones and ignored regions as lists. Without an `editor` they cannot be changed.
 
-import { api, path } from "../core/api.js";
-import { ask } from "../ui/dialog.js";
+import { api, path, withQuery } from "../core/api.js";
+import { byName } from "../core/text.js";
+import { askToRemove } from "../ui/dialog.js";
 import { h, keyed, setText } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
+import { people } from "../ui/format.js";
 import { actions, button, card, emptyState, named } from "../ui/parts.js";
 import { replaceRegion } from "./editor.js";
 
-export function zoneList(site, sensorName, editor, signal) {
+/** Without a sensor, those of the plan. */
+export function zoneList(site, sensorName, editor, signal, tools) {
   const empty = emptyState(
     "No zones",
     "A zone is a named part of the floor. History records who enters and leaves it.",
   );
-  const { element, show } = shapeList("Zones", empty);
+  const { element, show } = shapeList("Zones", empty, tools);
   site.watch(signal, () =>
     show(
-      site.zonesOf(sensorName).map((zone) => ({
-        name: zone.name,
-        polygon: zone.polygon_xy_m,
-        about: `${areaOf(zone.polygon_xy_m).toFixed(1)} m² · ${occupants(site, zone)}`,
-        edit: editor && (() => editor.editZone(zone)),
-        remove: () => api.delete(path`v1/zones/${zone.zone_id}`).then(site.refresh),
-        consequence: "Crossings are no longer recorded. Those already in the history stay.",
-      })),
+      site
+        .zonesOf(sensorName)
+        .sort(byName)
+        .map((zone) => ({
+          name: zone.name,
+          polygon: zone.polygon_xy_m,
+          about: `${areaOf(zone.polygon_xy_m).toFixed(1)} m² · ${occupants(site, zone)}`,
+          edit: editor && (() => editor.editZone(zone)),
+          remove: () =>
+            api.delete(withQuery(path`v1/zones/${zone.zone_id}`, { revision: zone.revision })).finally(site.refresh),
+          consequence: "Crossings are no longer recorded. Those already in the history stay.",
+        })),
     ),
   );
   return element;
@@ -36,7 +42,7 @@ export function regionList(site, sensorName, editor, signal) {
   const { element, show } = shapeList("Ignored regions", empty);
   site.watch(signal, () =>
     show(
-      (site.sensors.find(({ name }) => name === sensorName)?.ignored ?? []).map((polygon, index) => ({
+      (site.sensorNamed(sensorName)?.ignored ?? []).map((polygon, index) => ({
         name: `Region ${index + 1}`,
         polygon,
         about: `${Math.ceil(100 * areaOf(polygon))}% of the picture`,
@@ -49,11 +55,11 @@ export function regionList(site, sensorName, editor, signal) {
   return element;
 }
 
-function shapeList(title, empty) {
+function shapeList(title, empty, tools) {
   const list = h("ul", { class: "rows" });
   const showRows = keyed(list, ({ name, polygon }) => JSON.stringify([name, polygon]), shapeRow);
   return {
-    element: card(title, {}, empty, list),
+    element: card(title, { tools }, empty, list),
     show(shapes) {
       empty.hidden = shapes.length > 0;
       showRows(shapes);
@@ -63,8 +69,7 @@ function shapeList(title, empty) {
 
 function shapeRow({ name, edit, remove, consequence }) {
   const details = h("p", { class: "hint" });
-  const confirm = () =>
-    ask(`Remove ${name}?`, { fields: h("p", {}, consequence), submitLabel: "Remove", look: "danger", submit: remove });
+  const confirm = () => askToRemove(`Remove ${name}?`, consequence, remove);
   const buttons =
     edit &&
     actions(
@@ -76,9 +81,9 @@ function shapeRow({ name, edit, remove, consequence }) {
 }
 
 function occupants(site, { zone_id }) {
-  const count = site.isLost ? null : (site.occupancy.zones.find((zone) => zone.zone_id === zone_id)?.count ?? null);
+  const count = site.isLost ? null : (site.occupancy?.zones.find((zone) => zone.zone_id === zone_id)?.count ?? null);
   if (count === null) return "cannot tell who is inside";
-  return `${count ? counted(count, "person", "people") : "nobody"} inside`;
+  return `${count ? people(count) : "nobody"} inside`;
 }
 
 function areaOf(polygon) {

@@ -4,7 +4,8 @@ import { button, card, notice, pageHead } from "../ui/parts.js";
 import { orToast } from "../ui/toast.js";
 import { followSensor } from "../views/feed.js";
 import { Picture } from "../views/picture.js";
-import { Plan } from "../views/plan.js";
+import { BESIDE_PICTURE, Plan } from "../views/plan.js";
+import { liveScene } from "../views/scenes.js";
 import { sensorChoice } from "../views/sensor-choice.js";
 import { Editor } from "./editor.js";
 import { regionList, zoneList } from "./lists.js";
@@ -13,25 +14,30 @@ export function zonesPage(route) {
   return h(
     "div",
     {},
-    pageHead("Zones", "Name parts of the floor, and leave parts of the picture out."),
+    pageHead("Zones", [
+      "Name parts of one sensor’s floor, and leave parts of its picture out. Zones that span sensors go on the ",
+      h("a", { href: "#/plan" }, "plan"),
+      ".",
+    ]),
     sensorChoice(route, (sensor, signal) => sensorZones(route.app, sensor, signal)),
   );
 }
 
-function sensorZones({ site, isAdmin }, sensor, signal) {
+function sensorZones(app, sensor, signal) {
+  const { site, isAdmin } = app;
   const picture = new Picture();
-  const plan = new Plan();
-  const editor = isAdmin ? new Editor(site, sensor.name, picture, plan) : null;
+  const plan = new Plan("Floor plan", BESIDE_PICTURE);
+  const editor = isAdmin ? new Editor(site, plan, sensor.name, picture) : null;
   const review = h("div", { role: "status" });
   const showReview = whenChanged(review, (isDue) => isDue && reviewNotice(sensor.name, isAdmin));
   const drawZone = editor && button("Draw a zone", () => editor.editZone(), "small primary");
   const drawRegion = editor && button("Ignore a region", () => editor.editRegion(), "small");
   const isShown = (polygon) => !editor?.replaces(polygon);
 
-  followSensor(sensor, signal, (view) => {
+  followSensor(app, sensor, signal, (view) => {
     const zones = site.zonesOf(sensor.name).filter(({ polygon_xy_m }) => isShown(polygon_xy_m));
     picture.show(view, { zones, ignored: view.sensor.ignored.filter(isShown) });
-    plan.show(view, { zones, still: Boolean(editor?.draft) });
+    plan.show({ ...liveScene(site, view), zones }, { blind: view.blind, still: Boolean(editor?.draft) });
     editor?.draft?.redraw();
     showReview(view.sensor.needs_review);
   });

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from depthid.domain.geometry import KINECT_V2, Floor
-from tests.dashboard.steps import button, card, click_spots, confirm, go_to, picture
+from tests.dashboard.steps import button, card, click_spots, confirm, go_to, picture, save
 
 
 @pytest.fixture
@@ -19,11 +19,6 @@ def spot_of(point_xy_m, floor):
     """Where a point of the floor is in a Kinect V2's picture, by the service's own geometry."""
     x, y, z = floor.rotation().T @ (*point_xy_m, -floor.sensor_height_m)
     return float(KINECT_V2.fx * x / z + KINECT_V2.cx) / 512, float(KINECT_V2.fy * y / z + KINECT_V2.cy) / 424
-
-
-def save(page):
-    button(page, "Save").click()
-    expect(button(page, "Save")).to_have_count(0)
 
 
 def test_a_zone_drawn_on_the_picture_lands_on_that_floor_and_can_be_edited(page, service):

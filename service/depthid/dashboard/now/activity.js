@@ -5,10 +5,10 @@ import { timeElement } from "../ui/format.js";
 import { loaded } from "../ui/loading.js";
 import { card, emptyState, linkButton } from "../ui/parts.js";
 
-const SHOWN = 5;
+const SHOWN = 6;
 
 export function recentActivity(site, signal) {
-  const { types } = KINDS.main;
+  const types = [...KINDS.main.types, ...KINDS.outages.types];
   const item = (event) => h("li", {}, describeEvent(event), timeElement(event.time));
   const { element, reload } = loaded(
     () => api.get(withQuery("v1/history", { type: types, limit: SHOWN })),

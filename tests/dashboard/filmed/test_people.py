@@ -2,7 +2,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.dashboard.steps import button, card, confirm, go_to, in_view, person_named, pick_until, picture
+from tests.dashboard.steps import button, card, confirm, download, go_to, in_view, person_named, picture
 from tests.support.figures import CY, save_recording, stand
 
 HOSTILE_NAMES = ["Zoë O'Neil", "=1+1", "a/b+#", "../x", '"><script>alert(1)</script>', "<img src=x>"]
@@ -12,9 +12,9 @@ def upload(page, recording):
     dialog = page.get_by_role("dialog", name="Enrol from recordings")
     dialog.get_by_label("Recordings", exact=True).set_input_files(recording)
     dialog.get_by_text("Options for recordings").click()
-    dialog.get_by_label("Frames a second").fill("15")
-    dialog.get_by_label("The background is already removed").check()
-    button(dialog, "Upload and enrol").click()
+    dialog.get_by_label("Fps").fill("15")
+    dialog.get_by_label("the background is already removed").check()
+    button(dialog, "Upload and review").click()
     return dialog
 
 
@@ -29,21 +29,20 @@ def test_upload_add_samples_export_move_and_remove(page, service, tmp_path):
     expect(dialog.get_by_role("alert")).to_contain_text("notes.npz")
 
     dialog.get_by_label("Recordings", exact=True).set_input_files(save_recording(tmp_path / "1.npz", stand(CY, 1)))
-    button(dialog, "Upload and enrol").click()
-    expect(page.get_by_role("dialog", name="Cy is enrolled")).to_contain_text("Only one side")
-    confirm(page, "Done")
+    button(dialog, "Upload and review").click()
+    expect(page.get_by_role("dialog", name="Is this Cy?")).to_contain_text("Only one side")
+    assert person_named(service, "Cy") is None
+    confirm(page, "Save")
+    expect(page.get_by_text("Cy is enrolled", exact=True)).to_be_visible()
 
     page.get_by_role("link", name="Cy").click()
     samples = card(page, "Samples").get_by_role("listitem")
     button(card(page, "Samples"), "Upload recordings").click()
     upload(page, save_recording(tmp_path / "2.npz", stand(CY, 1, at=(0.5, 3.2))))
-    expect(page.get_by_role("dialog", name="1 sample added to Cy")).to_be_visible()
-    confirm(page, "Done")
+    confirm(page, "Save")
+    expect(page.get_by_text("1 sample added to Cy")).to_be_visible()
     expect(samples).to_have_count(2)
-
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Export").click()
-    assert zipfile.is_zipfile(download.value.path())
+    assert zipfile.is_zipfile(download(page, "Export"))
 
     button(samples.first, "Remove").click()
     confirm(page, "Remove")
@@ -86,27 +85,8 @@ def test_hostile_names_stay_text_on_every_page(page, service):
     go_to(page, "Live")
     expect(picture(page).get_by_text(name)).to_be_visible()
     expect(in_view(page, name)).to_contain_text(zone)
-    for section, text in (("History", f"{name} entered {zone}"), ("Zones", zone), ("People", name), ("Admin", name)):
+    pages = {"Events": f"{name} entered {zone}", "Visits": zone, "Now": name, "Zones": zone, "People": name}
+    for section, text in (pages | {"Admin": name}).items():
         go_to(page, section)
         expect(page.get_by_role("main")).to_contain_text(text)
         assert page.locator("img[src=x]").count() == 0
-
-
-def test_an_enrolment_survives_a_look_at_another_page_and_can_be_discarded(page, service):
-    go_to(page, "People")
-    page.get_by_role("link", name="Bo").click()
-    page.get_by_role("link", name="Add from the live view").click()
-    expect(page.get_by_text("Pick Bo in the picture")).to_be_visible()
-    pick_until(page, card(page, "Enrolment"))
-    name = card(page, "Enrolment").get_by_label("Name")
-    expect(name).to_have_value("Bo")
-    name.fill("Dee")
-
-    go_to(page, "History")
-    go_to(page, "Live")
-    expect(name).to_have_value("Dee")
-    with page.expect_response(lambda response: response.request.method == "DELETE") as answer:
-        button(page, "Discard").click()
-    assert answer.value.ok
-    expect(card(page, "Enrolment")).to_have_count(0)
-    assert person_named(service, "Dee") is None

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard.steps import address_of, button, card, confirm, go_to, in_view
+from tests.dashboard.steps import address_of, button, card, confirm, go_to, here, in_view
 from tests.support.processes import TOKEN
 
 
@@ -33,13 +33,19 @@ def test_a_read_only_colleague_is_offered_no_change_and_is_signed_out_on_revocat
     button(page, "Sign out").click()
     expect(page.get_by_label("Access token")).to_be_visible()
     page.goto(f"{address_of(service)}#token={token}")
-    buttons = page.get_by_role("main").get_by_role("button")
+    buttons = page.get_by_role("main").get_by_role("button").filter(has_not=page.locator(".icon"))
+    expect(here(page, "Unknown")).not_to_have_count(0)
+    expect(page.get_by_role("banner")).to_contain_text("night-deskRead-only")
+    assert buttons.count() == 0
+    go_to(page, "Live")
     expect(in_view(page, "Unknown")).not_to_have_count(0)
     assert buttons.count() == 0
-    expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["Live", "People", "History", "Zones"])
-    go_to(page, "Zones")
-    expect(card(page, "Zones")).to_be_visible()
-    assert buttons.count() == 0
+    menu = page.get_by_role("navigation", name="Pages").get_by_role("link")
+    expect(menu).to_have_text(["Now", "Alerts", "People", "History", "Sensors"])
+    for title, loaded in (("Zones", "No zones"), ("Plan", "Not placed"), ("Alerts", "Armed"), ("Rules", "No rules")):
+        go_to(page, title)
+        expect(page.get_by_role("main")).to_contain_text(loaded)
+        assert buttons.count() == 0
     go_to(page, "People")
     page.get_by_role("link", name="Ada").click()
     expect(card(page, "Samples")).to_contain_text("views from a recording")

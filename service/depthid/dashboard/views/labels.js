@@ -1,0 +1,26 @@
+// What to call a body, the same on every page.
+
+import { initialOf, tintOf } from "../ui/colours.js";
+
+const FORGOTTEN_MS = 15000;
+const numbers = new Map(); // by subject: {number, askedMs}
+
+/** Ids are long, so the unnamed get the lowest number that nobody has had lately. */
+function numberOf(key) {
+  if (!numbers.has(key)) {
+    for (const [other, { askedMs }] of numbers) if (performance.now() - askedMs > FORGOTTEN_MS) numbers.delete(other);
+    const taken = new Set([...numbers.values()].map(({ number }) => number));
+    let number = 1;
+    while (taken.has(number)) number += 1;
+    numbers.set(key, { number });
+  }
+  return Object.assign(numbers.get(key), { askedMs: performance.now() }).number;
+}
+
+/** Adds `label`, `badge` and `tint` to a subject or an identity. */
+export function labelled(body) {
+  const { person, person_id, state, subject, track } = body;
+  if (person) return { ...body, label: person, badge: initialOf(person), tint: tintOf(person_id) };
+  const badge = `${numberOf(subject ?? `track ${track}`)}`;
+  return { ...body, label: `${state === "unknown" ? "Unknown" : "Undecided"} ${badge}`, badge, tint: `tint-${state}` };
+}
