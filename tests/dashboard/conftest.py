@@ -12,21 +12,45 @@ from tests.dashboard.steps import ZONE, sign_in
 from tests.support.servers import program
 from tests.support.waiting import PATIENCE_S
 
+# Playwright turns off each browser's updates and telemetry, and Chromium's background requests. These are Firefox's.
+FIREFOX_OFFLINE = {
+    "network.dns.disabled": True,  # the tests use addresses, so this stops whatever the rest miss
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "dom.push.connection.enabled": False,
+    "browser.region.network.url": "",
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.unified": False,
+}
+
 
 def pytest_itemcollected(item):
     item.add_marker("slow")
 
 
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=program("chromium-headless-shell"))
+
+
+def launch_firefox(playwright):
+    """As released, over WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=program("firefox-esr"),
+        firefox_user_prefs=FIREFOX_OFFLINE,
+        env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # without which it keeps its own settings server
+    )
+
+
 @pytest.fixture(scope="package")
 def browser():
+    launchers, name = {"chromium": launch_chromium, "firefox": launch_firefox}, os.getenv("TEST_BROWSER", "chromium")
+    assert name in launchers, f"TEST_BROWSER must be {' or '.join(launchers)}"
     expect.set_options(timeout=1000 * PATIENCE_S)
-    with sync_playwright() as playwright:
-        if os.environ.get("TEST_BROWSER") == "firefox":  # as released, over WebDriver BiDi
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr"))
-        else:
-            browser = playwright.chromium.launch(executable_path=program("chromium-headless-shell"))
+    with sync_playwright() as playwright, launchers[name](playwright) as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -5,36 +5,24 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from depthid.domain.messages import Preview, TrackPatch
+from depthid.domain.messages import TrackPatch
 from depthid.people.enrolment.live import MAX_OPEN
 from depthid.store import samples
 from tests.alerts.steps import change
 from tests.api.service import seen
-from tests.dashboard.steps import button, card, confirm, go_to, in_view, main, person_named, picture, visit
+from tests.dashboard.steps import button, card, confirm, go_to, in_view, main, person_named, visit
 from tests.support.figures import ADA, CY, patches_of, stand
 from tests.support.waiting import wait_for
 
 
 @pytest.fixture
-def ada(service):
+def ada(service, pictures):
     person_id = service.enrol("Ada")
     service.show(seen(1))
     return person_id
 
 
-def show_picture(page, service):
-    """Until one comes, the page does not take the view for live."""
-
-    def is_shown():
-        service.bus.publish(Preview("hall", service.bus.now_s(), (512, 424), b"", {}, ()))
-        page.wait_for_timeout(100)
-        return picture(page).locator("img").is_visible()
-
-    wait_for(is_shown, "a picture")
-
-
-def pick(page, service, label="Enrol"):
-    show_picture(page, service)
+def pick(page, label="Enrol"):
     with page.expect_response(re.compile("/v1/enrolments")):
         button(card(page, "In view"), label).click()
 
@@ -51,10 +39,10 @@ def collect(page, service, track, figure):
 def test_a_renaming_meanwhile_makes_no_second_person_and_the_wrong_walker_is_left_out(page, service, ada):
     visit(page, f"live?enrol={ada}")
     expect(main(page)).to_contain_text("Pick Ada in the picture")
-    pick(page, service)
+    pick(page)
     collect(page, service, 1, ADA)
     service.show(seen(2, at=(2, 5)))
-    pick(page, service, "Same person")
+    pick(page, "Same person")
     collect(page, service, 2, CY)
 
     button(page, "Review").click()
@@ -74,13 +62,13 @@ def test_an_erased_name_leaves_the_prompt_and_the_form(page, service, ada):
     expect(main(page)).to_contain_text("Pick Bo")
     service.http.delete(f"/v1/people/{bo}").raise_for_status()
     expect(main(page)).to_contain_text("Pick the person to enrol")
-    pick(page, service)
+    pick(page)
     expect(page.get_by_label("Name")).to_have_value("")
     button(page, "Discard").click()
 
     visit(page, f"live?enrol={ada}")
     expect(main(page)).to_contain_text("Pick Ada")
-    pick(page, service)
+    pick(page)
     expect(card(page, "Enrolment")).to_contain_text("Adding samples toAda")
     service.http.delete(f"/v1/people/{ada}").raise_for_status()
     expect(card(page, "Enrolment")).to_contain_text("has been erased")
@@ -90,7 +78,7 @@ def test_an_erased_name_leaves_the_prompt_and_the_form(page, service, ada):
 
 def test_an_enrolment_outlives_a_look_at_another_page_and_a_reload_and_takes_no_second_place(page, service, ada):
     go_to(page, "Live")
-    pick(page, service)
+    pick(page)
     collect(page, service, 1, CY)
     page.get_by_label("Name").fill("Dee")
     go_to(page, "People")
@@ -98,7 +86,6 @@ def test_an_enrolment_outlives_a_look_at_another_page_and_a_reload_and_takes_no_
     expect(page.get_by_label("Name")).to_have_value("Dee")
 
     page.reload()
-    show_picture(page, service)
     expect(card(page, "Enrolment")).to_contain_text("s of good views so far")
     assert button(in_view(page, "Unknown"), "Enrol").count() == 0
     with page.expect_response(lambda response: response.request.method == "DELETE"):

@@ -1,11 +1,19 @@
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.api.service import seen
 from tests.dashboard.steps import button, card, confirm, download, go_to, in_view, person_named, picture
-from tests.support.figures import CY, save_recording, stand
+from tests.support.figures import BO, CY, save_recording, stand
 
 HOSTILE_NAMES = ["Zoë O'Neil", "=1+1", "a/b+#", "../x", '"><script>alert(1)</script>', "<img src=x>"]
+
+
+@pytest.fixture(autouse=True)
+def ada(service):
+    service.enrol("Bo", BO)
+    return service.enrol("Ada")
 
 
 def upload(page, recording):
@@ -58,7 +66,8 @@ def test_upload_add_samples_export_move_and_remove(page, service, tmp_path):
     expect(page.get_by_role("heading", name="Cy")).to_have_count(0)
 
 
-def test_hostile_names_stay_text_on_every_page(page, service):
+def test_hostile_names_stay_text_on_every_page(page, service, ada, pictures):
+    service.show()
     go_to(page, "People")
     page.get_by_role("link", name="Ada").click()
 
@@ -78,6 +87,7 @@ def test_hostile_names_stay_text_on_every_page(page, service):
     name, zone = HOSTILE_NAMES[-1], "<b>zone</b>"
     polygon = [[-2, 2], [0, 2], [0, 4], [-2, 4]]
     service.http.post("/v1/zones", json={"sensor": "hall", "name": zone, "polygon_xy_m": polygon}).raise_for_status()
+    service.show(seen(1, ada, at=(-1, 3)))
     button(page, "Erase").click()
     expect(page.get_by_role("dialog").get_by_role("heading")).to_have_text(f"Erase {name}?")
     page.keyboard.press("Escape")

@@ -9,7 +9,8 @@ from tests.dashboard.steps import button, card, click_spots, confirm, go_to, pic
 
 
 @pytest.fixture
-def page(page):
+def page(page, service, pictures):
+    service.show(size_wh_px=(512, 424), intrinsics=KINECT_V2, floor=Floor.from_mounting(1, 0))
     go_to(page, "Zones")
     expect(picture(page).locator("img")).to_be_visible()
     return page

@@ -2,15 +2,21 @@ import csv
 import re
 from datetime import datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.steps import ZONE, button, confirm, download, go_to, person_named
-from tests.support.waiting import wait_for
+from tests.api.service import seen
+from tests.dashboard.steps import ZONE, button, confirm, download, go_to
 
 
-def test_filter_export_and_correct(page, service):
-    ada = person_named(service, "Ada")["person_id"]
-    wait_for(lambda: service.get("/v1/history", person_id=ada, type="track.ended")["events"], "Ada to come and go")
+@pytest.fixture(autouse=True)
+def _ada_and_a_stranger_have_come_and_gone(service):
+    service.show(seen(1, service.enrol("Ada")), seen(2, at=(2, 3)))
+    service.show()
+    service.recorded("person.left")
+
+
+def test_filter_export_and_correct(page):
     go_to(page, "Events")
     rows = page.locator("tbody tr:not(.blind)")
 
@@ -43,8 +49,7 @@ def test_filter_export_and_correct(page, service):
     expect(page.get_by_role("table")).to_contain_text("marked as someone else")
 
 
-def test_older_events_are_fetched_a_page_at_a_time(page, service):
-    wait_for(lambda: service.get("/v1/history", limit=4)["next_cursor"], "a few events")
+def test_older_events_are_fetched_a_page_at_a_time(page):
     page.route("**/v1/history?*", lambda route: route.continue_(url=route.request.url.replace("limit=50", "limit=2")))
     go_to(page, "Events")
     with page.expect_response(re.compile(r"history\?limit")) as first:

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.api.service import seen
 from tests.dashboard.steps import address_of, button, card, confirm, go_to, here, in_view
 from tests.support.processes import TOKEN
 
@@ -21,7 +22,8 @@ def test_a_link_signs_in_and_leaves_the_token_nowhere_that_a_script_can_read(pag
         expect(page.get_by_role("alert")).to_contain_text(why)
 
 
-def test_a_read_only_colleague_is_offered_no_change_and_is_signed_out_on_revocation(page, service):
+def test_a_read_only_colleague_is_offered_no_change_and_is_signed_out_on_revocation(page, service, pictures):
+    service.show(seen(1), seen(2, service.enrol("Ada"), at=(2, 3)))
     go_to(page, "Admin")
     button(page, "New token").click()
     page.get_by_label("Name").fill("night-desk")
