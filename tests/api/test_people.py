@@ -163,7 +163,7 @@ def test_an_export_has_one_persons_data_and_no_name_in_a_path(service, name):
     assert answer.headers["content-disposition"] == f'attachment; filename="depthid-person-{person_id}.zip"'
     with zipfile.ZipFile(io.BytesIO(answer.content)) as archive:
         frames = [f"samples/1/{file}" for file in ("000.png", "001.png", "002.png", "frames.json")]
-        assert archive.namelist() == ["person.json", "history.csv", "visits.csv", *frames]
+        assert archive.namelist() == ["person.json", "alerts.json", "history.csv", "visits.csv", *frames]
         assert json.loads(archive.read("person.json"))["name"] == name
         assert {row["person"] for row in csv.DictReader(io.StringIO(archive.read("history.csv").decode()))} == {name}
         depth_mm = cv2.imdecode(np.frombuffer(archive.read(frames[0]), np.uint8), cv2.IMREAD_UNCHANGED)

@@ -99,12 +99,15 @@ def test_threads_share_a_bus_and_wake_a_waiting_reader(bus):
         for number in range(25):
             bus.publish(status(number, worker))
 
-    for worker in "abcd":
-        threading.Thread(target=write, args=(worker,)).start()
+    writers = [threading.Thread(target=write, args=(worker,)) for worker in "abcd"]
+    for writer in writers:
+        writer.start()
     heard = []
     deadline_s = time.monotonic() + PATIENCE_S
     while len(heard) < 100 and time.monotonic() < deadline_s:
         heard += reader.read(PATIENCE_S)
+    for writer in writers:
+        writer.join()
     for worker in "abcd":
         assert [each.gallery_revision for each in heard if each.worker == worker] == list(range(25))
 

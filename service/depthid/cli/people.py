@@ -88,13 +88,19 @@ def list_samples(
     name: NameArgument, data: DataOption = None, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
     """List a person's samples."""
+    from depthid.bundle.model import Bundle
+    from depthid.config import load_settings
     from depthid.people.editing import id_of
+    from depthid.people.gallery import unlike_samples
     from depthid.schemas.people import Sample
     from depthid.store.samples import list_samples as stored_samples
 
-    with opened(config, data) as database, database.read() as connection:
-        listed = [Sample.of(sample) for sample in stored_samples(connection, id_of(database, name))]
-    columns = "sample_id recorded_at sensor frames learnt"
+    settings = load_settings(config, {"data": data})
+    with existing_database(settings) as database, database.read() as connection:
+        person_id = id_of(database, name)
+        unlike = unlike_samples(connection, Bundle(settings.model), person_id)
+        listed = [Sample.of(sample, sample.sample_id in unlike) for sample in stored_samples(connection, person_id)]
+    columns = "sample_id recorded_at sensor frames learnt unlike"
     show(listed, columns, as_json, "They have no samples, so they cannot be named.")
 
 
