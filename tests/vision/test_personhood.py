@@ -18,7 +18,7 @@ TOPS_M = {Posture.STANDING: 1.75, Posture.SITTING: 1.3, Posture.LYING: 0.8, Post
 def body(posture=Posture.STANDING, likeness=0.999, x_m=0.0):
     fields = dict.fromkeys(Body._fields, 0.0) | {"x": x_m, "y": 3.0, "depth": 3.0, "top": TOPS_M[posture]}
     fields |= {"area_m2": 0.5, "solid_m2": 0.4, "outline": 5.0}
-    return Body(**fields | {"postures": tuple(likeness * (each is posture) for each in Posture)})
+    return Body(**fields).judged(tuple(likeness * (each is posture) for each in Posture))
 
 
 class Stage:

@@ -36,10 +36,10 @@ class Body(NamedTuple):
     contact: float  # that touches another body
     unseen_top: float  # that is cut or hidden at head height, so that the real top may be higher
     postures: tuple[float, ...] = (0.0,) * len(Posture)  # the probability that it is a person in each, once judged
+    person_likeness: float = 0.0  # their sum
 
-    @property
-    def person_likeness(self) -> float:
-        return sum(self.postures)
+    def judged(self, postures: tuple[float, ...]) -> "Body":
+        return self._make((*self[:-2], postures, sum(postures)))
 
     @property
     def standing(self) -> float:

@@ -16,7 +16,8 @@ from depthid.domain.kernel import kernel
 GRAPH = resources.files("depthid") / "assets" / "heads.onnx"
 WINDOW_SHAPE = (4, 32, 32)
 MAX_WINDOWS = 96  # bounds the work on noise
-VERDICT_S = 0.15
+VERDICT_S, SURE_VERDICT_S = 0.15, 0.29
+_SURE = 0.99
 _SAME_POINT_M = 0.08
 _CELL_M = 0.028
 _CENTRE_BELOW_TOP_M = 0.27
@@ -73,7 +74,8 @@ def _carry_over(old: np.ndarray, heads_m: Floats, now_s: float) -> tuple[np.ndar
         new[0], new[1], new[2], new[4] = head[0], head[1], head[2], now_s
         for verdict in old:
             moved_m2 = (verdict[0] - head[0]) ** 2 + (verdict[1] - head[1]) ** 2 + (verdict[2] - head[2]) ** 2
-            if moved_m2 < _SAME_POINT_M**2 and 0 < now_s - verdict[4] < VERDICT_S:
+            lasts_s = SURE_VERDICT_S if verdict[3] > _SURE else VERDICT_S
+            if moved_m2 < _SAME_POINT_M**2 and 0 < now_s - verdict[4] < lasts_s:
                 new[3], new[4], unjudged_m[index, 2] = verdict[3], verdict[4], 0
     return verdicts, unjudged_m
 

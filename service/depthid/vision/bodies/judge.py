@@ -2,6 +2,7 @@
 
 import functools
 import math
+from dataclasses import dataclass
 from importlib import resources
 
 from onnxruntime import InferenceSession
@@ -16,41 +17,49 @@ GRAPH = resources.files("depthid") / "assets" / "judge.onnx"
 KINDS = (None, *Posture)  # the order of the network's answers; None is a thing
 MIN_JUDGED_M2 = 0.012  # solid; anything smaller is a scrap
 MAX_JUDGED = 32  # bounds the work on noise; the largest are kept
-VERDICT_S = 0.19
-_SAME_PLACE_M, _SAME_TOP_M, _SAME_AREA = 0.22, 0.06, 0.25
+VERDICT_S, SURE_VERDICT_S = 0.19, 0.49
+SURE = 0.97
+_SAME_PLACE_M, _SAME_TOP_M, _SAME_AREA = 0.15, 0.08, 0.3
+
+
+@dataclass(slots=True)
+class _Verdict:
+    body: Body  # as it was judged
+    place_m: tuple[float, float]  # where it was last seen
+    until_s: float
+
+    def fits(self, body: Body) -> bool:
+        return (
+            math.dist((body.x, body.y), self.place_m) < _SAME_PLACE_M
+            and abs(body.top - self.body.top) < _SAME_TOP_M
+            and abs(body.area_m2 - self.body.area_m2) < _SAME_AREA * self.body.area_m2
+        )
 
 
 class BodyJudge:
-    """Judges frame after frame. A verdict stands for a moment, as long as its body hardly changes."""
+    """Judges frame after frame. A verdict stands for a moment, as long as its body keeps its shape."""
 
     def __init__(self) -> None:
-        self._judged: list[tuple[Body, float]] = []
+        self._verdicts: list[_Verdict] = []
 
     def judge(self, grid: Grid, labels: Labels, bodies: list[Body], setting: Setting, now_s: float) -> list[Body]:
-        """The same bodies, with their `postures`."""
-        self._judged = [(body, at_s) for body, at_s in self._judged if 0 < now_s - at_s < VERDICT_S]
+        """The same bodies, with their `postures` and `person_likeness`."""
+        self._verdicts = [verdict for verdict in self._verdicts if 0 < verdict.until_s - now_s < SURE_VERDICT_S]
         judged, unjudged = list(bodies), []
         for label, body in enumerate(bodies):
             if body.solid_m2 < MIN_JUDGED_M2:
                 continue
-            if known := next((other for other, _ in self._judged if _are_alike(body, other)), None):
-                judged[label] = body._replace(postures=known.postures)
+            if verdict := next((verdict for verdict in self._verdicts if verdict.fits(body)), None):
+                judged[label], verdict.place_m = body.judged(verdict.body.postures), (body.x, body.y)
             else:
                 unjudged.append(label)
         if chosen := sorted(unjudged, key=lambda label: -bodies[label].solid_m2)[:MAX_JUDGED]:
             answers = _network().run(None, {"portrait": portray(grid, labels, bodies, chosen, setting)})[0]
             for label, answer in zip(chosen, answers.tolist(), strict=True):
-                judged[label] = bodies[label]._replace(postures=tuple(answer[1:]))
-                self._judged.append((judged[label], now_s))
+                judged[label] = body = bodies[label].judged(tuple(answer[1:]))
+                lasts_s = SURE_VERDICT_S if body.standing > SURE else VERDICT_S
+                self._verdicts.append(_Verdict(body, (body.x, body.y), now_s + lasts_s))
         return judged
-
-
-def _are_alike(body: Body, other: Body) -> bool:
-    return (
-        abs(body.top - other.top) < _SAME_TOP_M
-        and math.hypot(body.x - other.x, body.y - other.y) < _SAME_PLACE_M
-        and abs(body.area_m2 - other.area_m2) < _SAME_AREA * other.area_m2
-    )
 
 
 @functools.cache

@@ -45,7 +45,7 @@ class Personhood:
         """What crosses the floor is likelier a person if it is upright, and a dog if it is not."""
         is_walking = pace is Pace.WALKING
         even = (1.0 if is_walking else EVEN_DOWN) if body.is_down else EVEN_WALKING if is_walking else EVEN
-        gain = min(max(_log_odds(body.person_likeness) - _log_odds(even), -1.0), 1.0)
+        gain = min(max(math.log(_odds(body.person_likeness) / _odds(even)), -1.0), 1.0)
         # The first glimpses of someone who comes in are not held against them.
         least_s = -DISBELIEF_S if pace is Pace.RESTING else min(self._evidence_s, 0.0)
         self._evidence_s = min(max(self._evidence_s + gain * elapsed_s, least_s), BELIEVE_PART_S)
@@ -69,5 +69,5 @@ class Personhood:
         return now_s - self.supported_s - self._support.patience_s
 
 
-def _log_odds(probability: float) -> float:
-    return math.log((probability + 1e-4) / (1.0001 - probability))
+def _odds(probability: float) -> float:
+    return (probability + 1e-4) / (1.0001 - probability)

@@ -104,8 +104,9 @@ class Track:
 
     def _weigh(self, elapsed_s: float) -> None:
         self.bearing.weigh(self.body, elapsed_s)
-        is_walking = self.strayed_m() > WALKED_M and self.resting_s() < 0.5
-        pace = Pace.WALKING if is_walking else Pace.RESTING if self.resting_s() > 1.0 else Pace.STIRRING
+        resting_s = self.resting_s()
+        is_walking = resting_s < 0.5 and self.strayed_m() > WALKED_M
+        pace = Pace.WALKING if is_walking else Pace.RESTING if resting_s > 1.0 else Pace.STIRRING
         self.personhood.weigh(self.body, self.bearing.posture, pace, min(elapsed_s, MAX_EVIDENCE_S), self.seen_s)
 
     def _follow_top(self, body: Body, elapsed_s: float) -> None:
