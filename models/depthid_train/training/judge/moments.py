@@ -62,6 +62,9 @@ class Director:
                 moment.things.append(berth.loose_seat.placed(spot_m, heading_deg))
             if kind < 0.55:
                 self._add(moment, Posture.SITTING, spot_m, heading_deg + rng.normal(0, 8))
+            elif kind < 0.63:  # out of it
+                beside_m = turned((0, -rng.uniform(0.7, 1.1)), heading_deg + rng.normal(0, 35))
+                self._add(moment, Posture.ON_FLOOR, spot_m + beside_m, heading_deg + rng.normal(0, 50))
         elif kind < 0.55:
             self._put_to_bed(berth, moment)
         elif kind < 0.7:  # on its edge
@@ -76,6 +79,9 @@ class Director:
             )
             bedding = fittings.cover(flat, berth.top_m, rng.uniform(-0.3, 0.8), rng) if kind < 0.82 else flat
             moment.things.append(Thing(bedding).placed(berth.spot_m, berth.heading_deg))
+        if kind > 0.84:  # out of it
+            spot_m = _in_room((rng.choice((-1, 1)) * rng.uniform(0.85, 1.2), rng.normal(0, 0.2)), berth)
+            self._place(moment, Posture.ON_FLOOR, *self._cast.posed(Posture.LYING), spot_m, berth.heading_deg, 0)
 
     def _put_to_bed(self, berth: Berth, moment: Moment) -> None:
         rng, (figure, pose) = self._rng, self._cast.posed(Posture.LYING)
