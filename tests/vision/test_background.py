@@ -1,5 +1,7 @@
 import numpy as np
 
+from depthid.vision import segmenter
+from depthid.vision.grid import Grid
 from tests.support.figures import ADA, BO, SHAPE, walk
 from tests.vision.rooms import FPS, Watcher, room_with
 
@@ -41,6 +43,18 @@ def test_holes_flying_pixels_and_ripple_are_nobody():
         watcher.see((room_mm * swell * np.where(luck < 0.01, 100 * luck, luck > 0.1)).astype(np.uint16))
     assert not watcher.tracks()
     assert watcher.observer.knocks == 0
+
+
+def test_an_unchanged_room_is_sampled_ten_times_a_second_and_not_segmented_until_someone_comes(monkeypatch):
+    watcher, loads, searches = Watcher(fps=30), [], []
+    watcher.hold(1)
+    load, find_bodies = Grid.load, segmenter.find_bodies
+    monkeypatch.setattr(Grid, "load", lambda *args: loads.append(1) or load(*args))
+    monkeypatch.setattr(segmenter, "find_bodies", lambda *args: searches.append(1) or find_bodies(*args))
+    watcher.hold(1)
+    assert (len(loads), len(searches)) == (10, 0)
+    assert len(watcher.hold(0.3, (BO, 0, 3.0)).observations) == 1
+    assert len(searches) >= 7
 
 
 def test_nobody_is_seen_in_an_ignored_region_until_it_is_lifted():

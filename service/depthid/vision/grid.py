@@ -71,8 +71,7 @@ class Grid:
         return frame.depth_mm.shape == self.frame_shape and frame.intrinsics == self.lens
 
     def load(self, frame: Frame) -> None:
-        _sample(frame.depth_mm, self.step, self.view.outside, self.view.depth_m)
-        self._has_read |= self.view.depth_m > 0
+        _sample(frame.depth_mm, self.step, self.view.outside, self.view.depth_m, self._has_read)
 
     def heights_m(self) -> Floats:
         """(H, W) above the floor; meaningless where there is no reading."""
@@ -118,16 +117,31 @@ class Grid:
 
 
 @kernel
-def _sample(depth_mm: Depth, step: int, outside: Mask, depth_m: Floats) -> None:
+def _sample(depth_mm: Depth, step: int, outside: Mask, depth_m: Floats, has_read: Mask) -> None:
     # Picking, unlike averaging, invents no surface between a person and the wall behind.
-    middle = step // 2
+    middle, picked_mm = step // 2, np.zeros(depth_m.shape[1], np.uint16)
     for row in range(1, depth_m.shape[0] - 1):
         line = depth_mm[(row - 1) * step + middle]
-        for column in range(1, depth_m.shape[1] - 1):
-            reading = line[(column - 1) * step + middle]
-            if reading == 0:
-                reading = line[(column - 1) * step]
-            depth_m[row, column] = 0.0 if outside[row, column] else reading * np.float32(0.001)
+        for column in range(len(picked_mm) - 2):
+            # Unsigned indices need no test for being negative, and a loop with no branch is vectorised.
+            reading, spare = line[np.uint32(column * step + middle)], line[np.uint32(column * step)]
+            picked_mm[column + 1] = reading | spare * (reading == 0)
+        for column in range(len(picked_mm)):
+            depth_m[row, column] = np.float32(picked_mm[column] * (not outside[row, column])) * np.float32(0.001)
+        for column in range(len(picked_mm)):
+            has_read[row, column] |= depth_m[row, column] > 0
+
+
+@kernel
+def solid_m2(view: View, mask: Mask) -> float:
+    """The area inside a mask's outline, which ragged noise lacks."""
+    cells, depths_m, width = mask.ravel(), view.depth_m.ravel(), mask.shape[1]
+    above, left, right, below = cells, cells[width - 1 :], cells[width + 1 :], cells[2 * width :]
+    cells, depths_m, squares = cells[width:], depths_m[width:], np.float32(0)
+    for index in range(len(below)):
+        is_inside = cells[index] & above[index] & left[index] & right[index] & below[index]
+        squares += np.float32(is_inside) * depths_m[index] * depths_m[index]
+    return float(squares) * view.cell_rad**2
 
 
 @kernel

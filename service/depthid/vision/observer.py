@@ -27,6 +27,7 @@ __all__ = ["Observer", "ObserverOptions", "Polygon"]
 
 MIN_EMBEDDED_M2 = 0.08  # of a flawed view: a head and shoulders
 HUDDLE_M = 0.35  # someone who vanished this close to a body is probably part of it
+_NO_EXPOSURE = Exposure()
 
 
 class Observer:
@@ -36,7 +37,8 @@ class Observer:
         self._bundle = bundle
         self._options = options = options or ObserverOptions()
         self._tracker = Tracker(options, first_track)
-        self._schedule = Schedule(options.rate_hz or (bundle.manifest.rate_hz if bundle else math.inf))
+        rate_hz = options.rate_hz or (bundle.manifest.rate_hz if bundle else math.inf)
+        self._schedule = Schedule(rate_hz, eases=options.rate_hz is None)
         self._advisor = Advisor(options)
         self._segmenter: Segmenter | None = None
         self._segments: Segments | None = None
@@ -81,9 +83,13 @@ class Observer:
         """Everyone in a frame. Those who are due and seen well enough get an embedding and, if asked for, its patch."""
         started = time.perf_counter()
         segmenter = self._segmenter_for(frame)
+        if segmenter.can_skip(frame):
+            self.timings_s = {"segment": time.perf_counter() - started, "track": 0.0, "embed": 0.0}
+            return Sighting(frame.captured_at_s, ())
         if segmenter.load(frame):
             self._tracker.clear()
-        self._segments = segments = segmenter.segment(frame, self._tracker.predict(frame.captured_at_s))
+        expected_m = self._tracker.predict(frame.captured_at_s)
+        self._segments = segments = segmenter.segment(frame, expected_m, self._tracker.is_idle)
         segmented = time.perf_counter()
 
         batch = _Batch(self._bundle, segmenter, frame, segments)
@@ -94,8 +100,8 @@ class Observer:
             lambda: batch.embed(label for label, body in enumerate(segments.bodies) if not body.flaws(max_range_m)),
             all_people=self._options.segmented or frame.body_index is not None,
         )
-        self._advisor.watch(self._tracker.in_sight)
-        segmenter.mounting.follow({t.id: t.body for t in self._tracker.in_sight if t.id is not None})
+        self._advisor.watch(in_sight := self._tracker.in_sight)
+        segmenter.mounting.follow({track.id: track.body for track in in_sight if track.id is not None})
         speeds_m_s = {track.label: track.motion.speed_m_s for track in self._tracker.people if track.label is not None}
         self.knocks += segmenter.learn(frame, segments.labels, speeds_m_s)
         tracked = time.perf_counter()
@@ -126,7 +132,8 @@ class Observer:
         flaws = {number: self._flaws(people[number], unseen) for number in labels}
         usable = [number for number in labels if _is_usable(people[number].body, flaws[number])]
         flawed = [number for number in usable if flaws[number]]
-        due = self._schedule.take_due(people, usable, frame.captured_at_s, flawed)
+        kept = people if isinstance(patches_for, str) else patches_for
+        due = self._schedule.take_due(people, usable, frame.captured_at_s, flawed, kept)
         embeddings = batch.embed(labels[number] for number in due)
         observations = []
         for number, label in labels.items():
@@ -134,7 +141,6 @@ class Observer:
             embedding = embeddings.get(label) if number in due else None
             if embedding is not None and not flaws[number]:
                 people[number].remember(embedding)
-            is_wanted = number in due and (isinstance(patches_for, str) or number in patches_for)
             observations.append(
                 Observation(
                     number,
@@ -144,9 +150,9 @@ class Observer:
                     body.top if segmenter.mounting.floor else body.top - body.bottom,
                     flaws[number],
                     embedding,
-                    batch.patch(label) if is_wanted else None,
+                    batch.patch(label) if number in due and number in kept else None,
                     people[number].bearing.posture,
-                    Exposure() if embedding is None else batch.patch(label).exposure(),
+                    _NO_EXPOSURE if embedding is None else batch.patch(label).exposure(),
                 )
             )
         return Sighting(

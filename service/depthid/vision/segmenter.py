@@ -1,5 +1,6 @@
 """Turns the frames of one sensor into labelled bodies, and keeps what that takes: the mounting and the background."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,8 +9,9 @@ import numpy as np
 from depthid.domain.arrays import Floats, Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
+from depthid.domain.kernel import kernel
 from depthid.domain.observation import Patch
-from depthid.vision.bodies.body import Body
+from depthid.vision.bodies.body import MIN_SOLID_M2, Body
 from depthid.vision.bodies.cutout import cut_out, cut_out_indexed
 from depthid.vision.bodies.finding import find_bodies
 from depthid.vision.bodies.heads import HeadJudge
@@ -18,7 +20,7 @@ from depthid.vision.bodies.measuring import measure_bodies
 from depthid.vision.bodies.parts import MAX_PARTS
 from depthid.vision.bodies.portraits import Setting
 from depthid.vision.bodies.survey import Survey
-from depthid.vision.grid import NOBODY, Grid, Labels
+from depthid.vision.grid import NOBODY, Grid, Labels, solid_m2
 from depthid.vision.mounting.estimate import Mounting
 from depthid.vision.options import ObserverOptions
 from depthid.vision.scene.background import Background
@@ -46,7 +48,13 @@ class Segmenter:
         self._watch = KnockWatch(self.grid)
         self._heads, self._judge = HeadJudge(), BodyJudge()
         self._survey = Survey(frame.captured_at_s)
+        self._nothing = Segments(np.full(self.grid.shape, NOBODY, np.int16), [])
         self._started_s = self._learnt_at_s = frame.captured_at_s
+        self._quiet_at_s = -math.inf
+
+    def can_skip(self, frame: Frame) -> bool:
+        """A room in which nothing has changed is looked at only as often as it is learnt."""
+        return 0 < frame.captured_at_s - self._quiet_at_s < LEARN_EVERY_S and frame.body_index is None
 
     def load(self, frame: Frame) -> bool:
         """Take the next frame, and say whether it shows that up is another way than was thought."""
@@ -66,14 +74,19 @@ class Segmenter:
             self._survey = Survey(now_s)
         return has_turned
 
-    def segment(self, frame: Frame, expected_m: Floats) -> Segments:
-        """The bodies in the loaded frame. `expected_m` is (N, 3): x, y and top of the people being followed."""
+    def segment(self, frame: Frame, expected_m: Floats, is_idle: bool) -> Segments:
+        """The bodies in the loaded frame. `expected_m` is (N, 3): x, y and top of the people being followed.
+
+        While the tracker `is_idle`, a change that is too slight to start a track is not looked into.
+        """
         if frame.body_index is not None:
             segments = self._read_index(frame)
         else:
-            segments = Segments(
-                *find_bodies(frame, self.grid, self._foreground(frame, expected_m), self._heads, expected_m)
-            )
+            foreground = self._foreground(frame, expected_m)
+            if is_idle and solid_m2(self.grid.view, foreground) < MIN_SOLID_M2:
+                self._quiet_at_s = frame.captured_at_s if self._background else -math.inf
+                return self._nothing
+            segments = Segments(*find_bodies(frame, self.grid, foreground, self._heads, expected_m))
         setting = Setting(self.mounting.stance.is_measured, not self._options.segmented)
         bodies = self._judge.judge(self.grid, segments.labels, segments.bodies, setting, frame.captured_at_s)
         return segments._replace(bodies=bodies)
@@ -88,12 +101,13 @@ class Segmenter:
         if elapsed_s < LEARN_EVERY_S:
             return False
         self._learnt_at_s = now_s
-        people = _cells_of(labels, speeds_m_s)
         if self._background is not None:
             # Nothing of a walker keeps still, so whatever does in their mask is furniture that they brushed past.
             lingering = _cells_of(labels, (label for label, speed in speeds_m_s.items() if speed < WALKING_M_S))
             self._background.learn(self.grid.view, lingering, elapsed_s)
-        if self._options.segmented or not self._watch.is_knocked(people, now_s):
+        if self._options.segmented or not self._watch.is_due(now_s):
+            return False
+        if not self._watch.is_knocked(people := _cells_of(labels, speeds_m_s), now_s):
             return False
         self.mounting.survey(now_s, is_knocked=True)
         if self._background is not None:
@@ -129,4 +143,13 @@ class Segmenter:
 def _cells_of(labels: Labels, chosen: Iterable[int]) -> Mask:
     is_chosen = np.zeros(MAX_PARTS + 1, np.bool_)  # the last stands for nobody
     is_chosen[list(chosen)] = True
-    return is_chosen.take(labels)
+    return _look_up(is_chosen, labels)
+
+
+@kernel
+def _look_up(table: Mask, labels: Labels) -> Mask:
+    cells = np.empty(labels.shape, np.bool_)
+    for row in range(labels.shape[0]):
+        for column in range(labels.shape[1]):
+            cells[row, column] = table[np.uint8(labels[row, column])]
+    return cells

@@ -8,6 +8,7 @@ MAX_CUT_M = 0.22  # of outline on the frame's edge: more than a hand, less than 
 MAX_HIDDEN_SHARE = 0.22  # of the outline
 MAX_CONTACT_M = 0.35  # of outline shared with another body
 MAX_AREA_M2 = 1.3
+MIN_SOLID_M2 = 0.015  # of a body that starts or revives a track
 
 
 class Body(NamedTuple):
@@ -66,10 +67,9 @@ class Body(NamedTuple):
         return self.first_row <= row <= self.last_row and self.first_column <= column <= self.last_column
 
     def flaws(self, max_range_m: float) -> tuple[Flaw, ...]:
-        found = {
-            Flaw.CUT: self.is_cut,
-            Flaw.OCCLUDED: self.hidden > MAX_HIDDEN_SHARE * self.outline,
-            Flaw.MERGED: self.contact > MAX_CONTACT_M or self.area_m2 > MAX_AREA_M2,
-            Flaw.TOO_FAR: self.depth > max_range_m,
-        }
-        return tuple(flaw for flaw, present in found.items() if present)
+        return (
+            (Flaw.CUT,) * self.is_cut
+            + (Flaw.OCCLUDED,) * (self.hidden > MAX_HIDDEN_SHARE * self.outline)
+            + (Flaw.MERGED,) * (self.contact > MAX_CONTACT_M or self.area_m2 > MAX_AREA_M2)
+            + (Flaw.TOO_FAR,) * (self.depth > max_range_m)
+        )

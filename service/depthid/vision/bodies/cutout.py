@@ -48,16 +48,30 @@ def cut_out_indexed(frame: Frame, grid: Grid, body: Body, value: int, floor: Flo
 @kernel
 def _bounds(view: View, labels: Labels, label: int, box: tuple[int, int, int, int], has_background: bool) -> Floats:
     """For each cell of a box: the nearest and furthest depth, and the lowest height, of the body's pixels in it."""
-    bounds = np.zeros((box[2] - box[0], box[3] - box[1], 3), np.float32)
-    for row in range(box[0], box[2]):
-        for column in range(box[1], box[3]):
-            depth, height = view.depth_m[row, column], point_at(view, row, column)[2]
-            on_floor = has_background and depth > 0 and height < FLOOR_M
-            near, far = _depths_round(view, labels, label, row, column, 1)
-            if far == 0 and (on_floor or not has_background):
-                near, far = _depths_round(view, labels, label, row, column, REACH)
-            if far == 0 or view.outside[row, column]:
+    first_row, first_column = max(box[0], 0), max(box[1], 0)  # so that no index is tested for being negative
+    height, width = box[2] - first_row, box[3] - first_column
+    # The body's depths, and the same negated, so that a maximum gives the furthest and the nearest.
+    own = np.full((2, height + 2 * REACH, width + 2 * REACH), -1e9, np.float32)
+    for y in range(height):
+        for x in range(width):
+            if labels[first_row + y, first_column + x] == label:
+                depth = view.depth_m[first_row + y, first_column + x]
+                own[0, y + REACH, x + REACH], own[1, y + REACH, x + REACH] = depth, -depth
+    beside = _dilate(own)
+    in_reach = _dilate(beside)
+    bounds = np.zeros((height, width, 3), np.float32)
+    for y in range(height):
+        for x in range(width):
+            row, column = first_row + y, first_column + x
+            if in_reach[0, y + REACH, x + REACH] < 0 or view.outside[row, column]:
                 continue
+            depth = view.depth_m[row, column]
+            on_floor = has_background and depth > 0 and point_at(view, row, column)[2] < FLOOR_M
+            far, near = beside[0, y + REACH, x + REACH], -beside[1, y + REACH, x + REACH]
+            if far < 0:
+                if has_background and not on_floor:
+                    continue
+                far, near = in_reach[0, y + REACH, x + REACH], -in_reach[1, y + REACH, x + REACH]
             slack = SLACK_M if has_background else 2 * SLACK_M
             nearest, furthest = near - slack, far + slack
             is_other = labels[row, column] != label and (has_background or labels[row, column] != NOBODY)
@@ -65,21 +79,22 @@ def _bounds(view: View, labels: Labels, label: int, box: tuple[int, int, int, in
                 # Stop half way to whatever else is here: a wall, a chair or a neighbour.
                 furthest = min(furthest, (far + depth) / 2 if depth > far else furthest if depth < near else 0.0)
                 nearest = max(nearest, (near + depth) / 2 if depth < near else nearest)
-            cell = bounds[row - box[0], column - box[1]]
-            cell[0], cell[1] = nearest, furthest
-            cell[2] = SOLE_M + 0.0008 * far * far if has_background else -1e9
+            bounds[y, x, 0], bounds[y, x, 1] = nearest, furthest
+            bounds[y, x, 2] = SOLE_M + 0.0008 * far * far if has_background else -1e9
     return bounds
 
 
 @kernel
-def _depths_round(view: View, labels: Labels, label: int, row: int, column: int, reach: int) -> tuple[float, float]:
-    near, far = 1e9, 0.0
-    for near_row in range(max(row - reach, 0), min(row + reach + 1, labels.shape[0])):
-        for near_column in range(max(column - reach, 0), min(column + reach + 1, labels.shape[1])):
-            if labels[near_row, near_column] == label:
-                near = min(near, view.depth_m[near_row, near_column])
-                far = max(far, view.depth_m[near_row, near_column])
-    return near, far
+def _dilate(planes: Floats) -> Floats:
+    """The greatest of each 3×3 cells. The planes have empty margins, so they can be taken as one long line."""
+    dilated = planes.copy()
+    cells = dilated.ravel()
+    for stride in (1, planes.shape[2]):
+        before, after = cells.copy(), cells[stride:]
+        here, ahead = before[stride:], before[2 * stride :]
+        for index in range(len(ahead)):
+            after[index] = max(before[index], here[index], ahead[index])
+    return dilated
 
 
 @kernel
@@ -91,18 +106,20 @@ def _mask(
     rises: tuple[float, float, float],
     sensor_height_m: float,
 ) -> tuple[Depth, int, int]:
-    crop = np.zeros((bounds.shape[0] * step, bounds.shape[1] * step), np.uint16)
+    crop = np.empty((bounds.shape[0] * step, bounds.shape[1] * step), np.uint16)
+    lines = np.empty((3, crop.shape[1]), np.float32)  # a row of bounds, pixel by pixel
     for y in range(crop.shape[0]):
-        row = y // step
-        for column in range(bounds.shape[1]):
-            nearest, furthest, lowest = bounds[row, column, 0], bounds[row, column, 1], bounds[row, column, 2]
-            if furthest == 0:
-                continue
-            for x in range(column * step, (column + 1) * step):
-                reading = depth_mm[origin[1] + y, origin[0] + x]
-                depth = reading * 0.001
-                height = (rises[0] + x * rises[1] + y * rises[2]) * depth + sensor_height_m
-                crop[y, x] = reading if nearest <= depth <= furthest and height > lowest else 0
+        if y % step == 0:
+            cells = bounds[y // step]
+            for within in range(step):
+                for column in range(len(cells)):
+                    for bound in range(3):
+                        lines[bound, np.uint32(column * step + within)] = cells[column, bound]
+        readings, rise = depth_mm[origin[1] + y][origin[0] :], np.float32(rises[0] + y * rises[2])
+        for x in range(crop.shape[1]):
+            depth = np.float32(readings[x]) * np.float32(0.001)
+            height = (rise + np.float32(x) * np.float32(rises[1])) * depth + np.float32(sensor_height_m)
+            crop[y, x] = readings[x] * ((lines[0, x] <= depth) & (depth <= lines[1, x]) & (height > lines[2, x]))
     return _trim(crop)
 
 

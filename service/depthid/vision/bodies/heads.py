@@ -16,7 +16,8 @@ from depthid.domain.kernel import kernel
 GRAPH = resources.files("depthid") / "assets" / "heads.onnx"
 WINDOW_SHAPE = (4, 32, 32)
 MAX_WINDOWS = 96  # bounds the work on noise
-VERDICT_S, SURE_VERDICT_S = 0.15, 0.29
+# Verdicts lapse together, on the beat of these periods, since a network costs less for a batch than one by one.
+VERDICT_S, SURE_VERDICT_S = 0.163, 0.489
 _SURE = 0.99
 _SAME_POINT_M = 0.08
 _CELL_M = 0.028
@@ -32,7 +33,8 @@ class HeadJudge:
 
     def likeness(self, frame: Frame, floor: Floor, heads_m: Floats) -> Floats:
         self._verdicts, unjudged_m = _carry_over(self._verdicts, heads_m, float(frame.captured_at_s))
-        self._verdicts[:, 3] += head_likeness(frame, floor, unjudged_m)
+        if len(unjudged_m):
+            self._verdicts[:, 3] += head_likeness(frame, floor, unjudged_m)
         return self._verdicts[:, 3].astype(np.float32)
 
 
@@ -67,17 +69,18 @@ def cut_windows(frame: Frame, floor: Floor, heads_m: Floats) -> Bytes:
 
 @kernel
 def _carry_over(old: np.ndarray, heads_m: Floats, now_s: float) -> tuple[np.ndarray, Floats]:
-    """The verdicts that still stand, and the points with z set to 0 for those."""
-    verdicts, unjudged_m = np.zeros((len(heads_m), 5)), heads_m.copy()
+    """The verdicts that still stand, and the points with z set to 0 for those; no points if that is all of them."""
+    verdicts, unjudged_m, is_asked = np.zeros((len(heads_m), 5)), heads_m.copy(), False
     for index, head in enumerate(heads_m):
         new = verdicts[index]
         new[0], new[1], new[2], new[4] = head[0], head[1], head[2], now_s
         for verdict in old:
             moved_m2 = (verdict[0] - head[0]) ** 2 + (verdict[1] - head[1]) ** 2 + (verdict[2] - head[2]) ** 2
-            lasts_s = SURE_VERDICT_S if verdict[3] > _SURE else VERDICT_S
-            if moved_m2 < _SAME_POINT_M**2 and 0 < now_s - verdict[4] < lasts_s:
+            beat_s = SURE_VERDICT_S if abs(verdict[3] - 0.5) > _SURE - 0.5 else VERDICT_S
+            if moved_m2 < _SAME_POINT_M**2 and now_s > verdict[4] and now_s // beat_s == verdict[4] // beat_s:
                 new[3], new[4], unjudged_m[index, 2] = verdict[3], verdict[4], 0
-    return verdicts, unjudged_m
+        is_asked |= unjudged_m[index, 2] != 0
+    return verdicts, unjudged_m[: len(heads_m) * is_asked]
 
 
 @kernel

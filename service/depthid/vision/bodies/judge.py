@@ -10,6 +10,7 @@ from onnxruntime import InferenceSession
 from depthid.bundle.runtime import open_session
 from depthid.domain.observation import Posture
 from depthid.vision.bodies.body import Body
+from depthid.vision.bodies.heads import SURE_VERDICT_S, VERDICT_S
 from depthid.vision.bodies.portraits import Setting, portray
 from depthid.vision.grid import Grid, Labels
 
@@ -17,7 +18,6 @@ GRAPH = resources.files("depthid") / "assets" / "judge.onnx"
 KINDS = (None, *Posture)  # the order of the network's answers; None is a thing
 MIN_JUDGED_M2 = 0.012  # solid; anything smaller is a scrap
 MAX_JUDGED = 32  # bounds the work on noise; the largest are kept
-VERDICT_S, SURE_VERDICT_S = 0.19, 0.49
 SURE = 0.97
 _SAME_PLACE_M, _SAME_TOP_M, _SAME_AREA = 0.15, 0.08, 0.3
 
@@ -30,8 +30,7 @@ class _Verdict:
 
     def fits(self, body: Body) -> bool:
         return (
-            math.dist((body.x, body.y), self.place_m) < _SAME_PLACE_M
-            and abs(body.top - self.body.top) < _SAME_TOP_M
+            abs(body.top - self.body.top) < _SAME_TOP_M
             and abs(body.area_m2 - self.body.area_m2) < _SAME_AREA * self.body.area_m2
         )
 
@@ -49,16 +48,19 @@ class BodyJudge:
         for label, body in enumerate(bodies):
             if body.solid_m2 < MIN_JUDGED_M2:
                 continue
-            if verdict := next((verdict for verdict in self._verdicts if verdict.fits(body)), None):
-                judged[label], verdict.place_m = body.judged(verdict.body.postures), (body.x, body.y)
+            place_m = body.x, body.y
+            for verdict in self._verdicts:
+                if math.dist(place_m, verdict.place_m) < _SAME_PLACE_M and verdict.fits(body):
+                    judged[label], verdict.place_m = body.judged(verdict.body.postures), place_m
+                    break
             else:
                 unjudged.append(label)
         if chosen := sorted(unjudged, key=lambda label: -bodies[label].solid_m2)[:MAX_JUDGED]:
             answers = _network().run(None, {"portrait": portray(grid, labels, bodies, chosen, setting)})[0]
             for label, answer in zip(chosen, answers.tolist(), strict=True):
                 judged[label] = body = bodies[label].judged(tuple(answer[1:]))
-                lasts_s = SURE_VERDICT_S if body.standing > SURE else VERDICT_S
-                self._verdicts.append(_Verdict(body, (body.x, body.y), now_s + lasts_s))
+                beat_s = SURE_VERDICT_S if body.standing > SURE else VERDICT_S
+                self._verdicts.append(_Verdict(body, (body.x, body.y), (now_s // beat_s + 1) * beat_s))
         return judged
 
 

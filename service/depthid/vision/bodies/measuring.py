@@ -45,18 +45,21 @@ def _measure(view: View, labels: Labels, crowns: NDArray[np.int64], head_likenes
 
 
 @kernel
-def _boxes(labels: Labels, count: int) -> NDArray[np.int64]:
-    boxes = np.zeros((count, 4), np.int64)
+def _boxes(labels: Labels, count: int) -> NDArray[np.uint16]:
+    boxes = np.zeros((count, 4), np.uint16)  # unsigned, so that no index is tested for being negative
     for row in range(labels.shape[0]):
+        before = NOBODY
         for column in range(labels.shape[1]):
             body = labels[row, column]
-            if body == NOBODY:
+            if body == before:
                 continue
-            if boxes[body, 0] == 0:
-                boxes[body, 0], boxes[body, 1] = row, column
-            boxes[body, 1] = min(boxes[body, 1], column)
-            boxes[body, 2] = row
-            boxes[body, 3] = max(boxes[body, 3], column)
+            if before != NOBODY:
+                boxes[before, 3] = max(boxes[before, 3], column - 1)
+            if body != NOBODY:
+                if boxes[body, 0] == 0:
+                    boxes[body, 0], boxes[body, 1] = row, column
+                boxes[body, 1], boxes[body, 2] = min(boxes[body, 1], column), row
+            before = body
     return boxes
 
 
@@ -70,7 +73,7 @@ def _paint(mask: NDArray[np.bool_], labels: Labels, box: tuple[int, int, int, in
 @kernel
 def _crown(view: View, mask: NDArray[np.bool_], box: tuple[int, int, int, int]) -> tuple[int, int]:
     """The highest cell that is not part of a raised arm."""
-    best, crown = -1e9, (box[0], box[1])
+    best, crown = -1e9, (0, 0)
     for row in range(box[0], box[2] + 1):
         for column in range(box[1], box[3] + 1):
             if mask[row, column]:

@@ -30,6 +30,8 @@ PART = np.dtype(
     align=True,
 )
 
+Cells = NDArray[np.uint16]  # (N, 2) rows and columns
+
 
 class Parts(NamedTuple):
     labels: Labels
@@ -39,7 +41,7 @@ class Parts(NamedTuple):
 
 def find_parts(view: View, mask: Mask) -> Parts:
     cells = _highest_first(view, mask)
-    labels, summits = _flood(view, mask, cells, np.zeros(MAX_SUMMITS, PART))
+    labels, summits = _flood(view, mask, cells, np.empty(MAX_SUMMITS, PART))
     return Parts(labels, summits, _contacts(view, cells, labels, len(summits)))
 
 
@@ -55,9 +57,9 @@ def locate_heads(view: View, mask: Mask, parts: Records) -> Floats:
 
 
 @kernel
-def are_joined(view: View, depth_m: float, other_m: float) -> bool:
-    """Whether neighbouring cells lie on one surface, which may slope steeply away."""
-    return abs(depth_m - other_m) < 0.05 + 2.5 * view.cell_rad * depth_m
+def _step_m(cell_rad: float, depth_m: float) -> float:
+    """The most by which neighbouring cells of one surface differ; it may slope steeply away."""
+    return 0.05 + 2.5 * cell_rad * depth_m
 
 
 @kernel
@@ -69,13 +71,13 @@ def root_of(parents: NDArray[np.int16], member: int) -> int:
 
 
 @kernel
-def _highest_first(view: View, mask: Mask) -> NDArray[np.int64]:
-    """(N, 2) rows and columns, by counting sort. Lone cells, such as flying pixels, are left out."""
-    found = np.empty((mask.size, 3), np.int64)
-    starts = np.zeros(LEVELS + 1, np.int64)
+def _highest_first(view: View, mask: Mask) -> Cells:
+    """By counting sort. Lone cells, such as flying pixels, are left out."""
+    found = np.empty((mask.size, 3), np.uint16)
+    starts = np.zeros(LEVELS + 1, np.uint32)
     count = 0
     for row in range(1, mask.shape[0] - 1):
-        for column in range(1, mask.shape[1] - 1):
+        for column in range(mask.shape[1]):
             if mask[row, column] and (mask[row - 1, column] or mask[row + 1, column]):
                 level = min(max(int(LEVELS // 2 - point_at(view, row, column)[2] / LEVEL_M), 0), LEVELS - 1)
                 found[count, 0], found[count, 1], found[count, 2] = row, column, level
@@ -83,7 +85,7 @@ def _highest_first(view: View, mask: Mask) -> NDArray[np.int64]:
                 count += 1
     for level in range(LEVELS):
         starts[level + 1] += starts[level]
-    cells = np.empty((count, 2), np.int64)
+    cells = np.empty((count, 2), np.uint16)
     for index in range(count):
         place = starts[found[index, 2]]
         cells[place, 0], cells[place, 1] = found[index, 0], found[index, 1]
@@ -92,20 +94,22 @@ def _highest_first(view: View, mask: Mask) -> NDArray[np.int64]:
 
 
 @kernel
-def _flood(view: View, mask: Mask, cells: NDArray[np.int64], summits: Records) -> tuple[Labels, Records]:
+def _flood(view: View, mask: Mask, cells: Cells, summits: Records) -> tuple[Labels, Records]:
     labels = np.full(mask.shape, NOBODY, np.int16)
+    flat_labels, depths_m, width = labels.ravel(), view.depth_m.ravel(), mask.shape[1]
     parents = np.empty(MAX_SUMMITS, np.int16)
     count = 0
     for index in range(len(cells)):
-        row, column = cells[index, 0], cells[index, 1]
-        depth = view.depth_m[row, column]
+        row, column = np.int64(cells[index, 0]), np.int64(cells[index, 1])
+        depth, step_m = view.depth_m[row, column], _step_m(view.cell_rad, view.depth_m[row, column])
         x, y, z = point_at(view, row, column)
         owner = NOBODY
-        for near_row in range(row - 1, row + 2):
-            for near_column in range(column - 1, column + 2):
-                other = labels[near_row, near_column]
-                if other != NOBODY and other != owner and are_joined(view, depth, view.depth_m[near_row, near_column]):
-                    other = root_of(parents, other)
+        for down in range(-1, 2):
+            for right in range(-1, 2):
+                near = np.uint32((row + down) * width + column + right)
+                other = flat_labels[near]
+                if (other != NOBODY) & (other != owner) & (abs(depth - depths_m[near]) < step_m):
+                    other = flat_labels[near] = root_of(parents, other)
                     if owner == NOBODY:
                         owner = other
                     elif owner != other:
@@ -118,6 +122,8 @@ def _flood(view: View, mask: Mask, cells: NDArray[np.int64], summits: Records) -
             count += 1
         labels[row, column] = owner
         summit = summits[owner]
+        if fresh:
+            summit["area_m2"], summit["x"], summit["y"], summit["thick"] = 0, 0, 0, False
         area = (depth * view.cell_rad) ** 2
         summit["area_m2"] += area
         summit["x"] += area * x
@@ -148,7 +154,7 @@ def _meet(summits: Records, parents: NDArray[np.int16], one: int, other: int, x:
 
 
 @kernel
-def _compact(cells: NDArray[np.int64], labels: Labels, summits: Records, parents: NDArray[np.int16]) -> Records:
+def _compact(cells: Cells, labels: Labels, summits: Records, parents: NDArray[np.int16]) -> Records:
     """Number the surviving summits from 0, and turn their sums into centroids."""
     numbers = np.full(len(summits), NOBODY, np.int16)
     count = 0
@@ -160,26 +166,29 @@ def _compact(cells: NDArray[np.int64], labels: Labels, summits: Records, parents
             part["y"] /= part["area_m2"]
             numbers[index] = count
             count += 1
+    for index in range(len(summits)):
+        numbers[index] = numbers[root_of(parents, np.int16(index))]
     for index in range(len(cells)):
         row, column = cells[index, 0], cells[index, 1]
         if labels[row, column] != NOBODY:
-            labels[row, column] = numbers[root_of(parents, labels[row, column])]
+            labels[row, column] = numbers[labels[row, column]]
     return summits[:count]
 
 
 @kernel
-def _contacts(view: View, cells: NDArray[np.int64], labels: Labels, parts: int) -> NDArray[np.int16]:
+def _contacts(view: View, cells: Cells, labels: Labels, parts: int) -> NDArray[np.int16]:
     met = np.zeros((parts, parts), np.bool_)
     contacts = np.empty((parts * parts // 2, 2), np.int16)
+    flat_labels, depths_m, width = labels.ravel(), view.depth_m.ravel(), labels.shape[1]
     count = 0
     for index in range(len(cells)):
-        row, column = cells[index, 0], cells[index, 1]
-        one = labels[row, column]
-        for near_row, near_column in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
-            other = labels[near_row, near_column]
-            if one == other or min(one, other) == NOBODY or met[one, other]:
-                continue
-            if are_joined(view, view.depth_m[row, column], view.depth_m[near_row, near_column]):
+        cell = np.uint32(cells[index, 0] * width + cells[index, 1])
+        one = flat_labels[cell]
+        for offset in (-width, width, -1, 1):
+            near = np.uint32(cell + offset)
+            other = flat_labels[near]
+            is_new = (one != other) & (min(one, other) != NOBODY) and not met[one, other]
+            if is_new and abs(depths_m[cell] - depths_m[near]) < _step_m(view.cell_rad, depths_m[cell]):
                 met[one, other] = met[other, one] = True
                 contacts[count, 0], contacts[count, 1] = one, other
                 count += 1

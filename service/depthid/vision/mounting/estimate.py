@@ -3,14 +3,13 @@
 import math
 from collections.abc import Mapping
 
-import cv2
 import numpy as np
 
 from depthid.domain.arrays import Mask
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Floor
 from depthid.vision.bodies.body import Body
-from depthid.vision.grid import Grid
+from depthid.vision.grid import Grid, solid_m2
 from depthid.vision.mounting.hearing import CERTAIN, CONVINCING, WALKED_M, Hearing
 from depthid.vision.mounting.witness import USUAL_HEIGHT_M
 from depthid.vision.options import ObserverOptions
@@ -80,12 +79,12 @@ class Mounting:
     def review(self, frame: Frame, changed: Mask) -> bool:
         """Hear whoever is in the loaded frame's `changed` cells, and say whether up is now another way."""
         grid, least = self._grid, CONVINCING
-        if _area_m2(grid, changed) < MIN_WITNESS_M2:
+        if solid_m2(grid.view, changed) < MIN_WITNESS_M2:
             is_doubtful = not self.stance.is_measured or self.stance.floor.tilt_deg > STEEP_DEG
             if self._hearing.looks >= STILL_LOOKS or not is_doubtful or self._options.segmented:
                 return False
             changed, least = clear_of(self._planes, grid.view.depth_m, grid.camera_rays), CERTAIN
-            if _area_m2(grid, changed) < MIN_WITNESS_M2:
+            if solid_m2(grid.view, changed) < MIN_WITNESS_M2:
                 self._hearing.looks += 1
                 return False
         if (verdict := self._hearing.hear(frame, grid, changed, self.stance, least)) is None:
@@ -169,9 +168,3 @@ class Mounting:
 
 def _is_lower(floor: Floor, other: Floor) -> bool:
     return floor.sensor_height_m > other.sensor_height_m + LOWER_M
-
-
-def _area_m2(grid: Grid, cells: Mask) -> float:
-    """Of what is solid, which flicker is not."""
-    depths_m = grid.view.depth_m[cv2.erode(cells.view(np.uint8), np.ones((3, 3), np.uint8)) > 0]
-    return float(depths_m @ depths_m) * grid.view.cell_rad**2

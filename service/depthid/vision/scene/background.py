@@ -52,13 +52,18 @@ class Background:
 
 @kernel
 def _subtract(view: View, limits_m: Floats, reach_m: float, lowest_m: float, highest_m: float) -> Mask:
-    depth_m, rays = view.depth_m, view.rays
-    foreground = np.zeros(depth_m.shape, np.bool_)
-    for row in range(depth_m.shape[0]):
-        for column in range(depth_m.shape[1]):
-            depth = depth_m[row, column]
-            if 0 < depth < reach_m and not limits_m[0, row, column] < depth < limits_m[1, row, column]:
-                foreground[row, column] = lowest_m < rays[row, column, 2] * depth + view.sensor_height_m < highest_m
+    """Flat, in single precision and without branches, so that it is vectorised."""
+    depths_m, nearest_m, furthest_m, rays = view.depth_m.ravel(), limits_m[0].ravel(), limits_m[1].ravel(), view.rays
+    foreground, reach = np.empty(view.depth_m.shape, np.bool_), np.float32(reach_m)
+    cells = foreground.ravel()
+    for index in range(len(cells)):
+        depth = depths_m[index]
+        cells[index] = (depth > 0) & (depth < reach) & ((depth <= nearest_m[index]) | (depth >= furthest_m[index]))
+    for row in range(foreground.shape[0]):
+        for column in range(foreground.shape[1]):
+            if foreground[row, column]:
+                height_m = rays[row, column, 2] * view.depth_m[row, column] + view.sensor_height_m
+                foreground[row, column] = lowest_m < height_m < highest_m
     return foreground
 
 

@@ -26,9 +26,10 @@ class KnockWatch:
         self._disturbed_m: Floats | None = None
         self._due_s = -math.inf
 
+    def is_due(self, now_s: float) -> bool:
+        return now_s >= self._due_s
+
     def is_knocked(self, people: Mask, now_s: float) -> bool:
-        if now_s < self._due_s:
-            return False
         self._due_s = now_s + CHECK_EVERY_S
         # After a knock, a floor that seems to have risen passes for part of the people on it.
         room_m = self._grid.view.depth_m * ~(people & (self._grid.heights_m() > SHIN_M))

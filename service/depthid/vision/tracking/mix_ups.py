@@ -7,6 +7,8 @@ CONVINCING = 3.0  # log-odds
 
 
 def mend_mix_ups(people: list[Track], now_s: float) -> None:
+    if not any(track.rivals or track.is_suspect for track in people):
+        return
     best_odds, pair = CONVINCING, None
     for track in people:
         track.rivals = {

@@ -4,7 +4,7 @@ import math
 
 from depthid.domain.arrays import Floats
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.body import Body
+from depthid.vision.bodies.body import MIN_SOLID_M2, Body
 from depthid.vision.bodies.grouping import UPRIGHT_M
 from depthid.vision.tracking.bearing import Bearing
 from depthid.vision.tracking.looks import Looks, height_cost
@@ -13,7 +13,6 @@ from depthid.vision.tracking.personhood import Pace, Personhood
 
 MAX_COST = 13.0  # no match
 HIDDEN_COST = 2.0  # a track that was in sight a moment ago has the better claim
-MIN_SOLID_M2 = 0.015  # of a body that starts or revives a track
 MAX_SPEED_M_S = 3.0
 MAX_EVIDENCE_S = 0.25  # one frame after a long gap is still only one frame
 STILL_M = 0.2  # moving less than this is resting
@@ -57,9 +56,9 @@ class Track:
         """For each body, roughly the negative log-likelihood that it is this one, up to MAX_COST."""
         unseen_s, x, y, own_variance = now_s - self.seen_s, self.motion.x, self.motion.y, self.motion.variance_m2
         is_hidden, reach_m = self.label is None, 0.6 + MAX_SPEED_M_S * unseen_s
-        costs = [MAX_COST] * len(bodies)
+        costs, last_x, last_y = [MAX_COST] * len(bodies), self.body.x, self.body.y
         for index, body in enumerate(bodies):
-            if self.distance_m(body) <= reach_m and self._could_become(body):
+            if math.hypot(body.x - last_x, body.y - last_y) <= reach_m and self._could_become(body):
                 variance = own_variance + _variance_m2(body) + self._toppling_m2(body)
                 place = ((body.x - x) ** 2 + (body.y - y) ** 2) / (2 * variance) + math.log(variance / 0.01)
                 kind = THING_COST * (1 - body.person_likeness if self.id is not None else body.person_likeness)

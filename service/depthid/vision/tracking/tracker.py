@@ -6,13 +6,13 @@ import numpy as np
 
 from depthid.domain.arrays import Floats
 from depthid.domain.observation import Posture
-from depthid.vision.bodies.body import Body
+from depthid.vision.bodies.body import MIN_SOLID_M2, Body
 from depthid.vision.grid import Grid
 from depthid.vision.options import ObserverOptions
 from depthid.vision.tracking.association import Describe, match
 from depthid.vision.tracking.mix_ups import mend_mix_ups
 from depthid.vision.tracking.personhood import ARMS_LENGTH_M, BESIDE_M
-from depthid.vision.tracking.track import MIN_SOLID_M2, Track
+from depthid.vision.tracking.track import Track
 
 GAP_S = 3.0  # without a frame; by then anyone may have taken anyone's place
 HIDDEN_S = 2.47
@@ -42,6 +42,10 @@ class Tracker:
     def in_sight(self) -> list[Track]:
         return [track for track in self._tracks if track.label is not None]
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._tracks
+
     def clear(self) -> None:
         self._tracks = []
 
@@ -61,6 +65,9 @@ class Tracker:
     def update(self, bodies: list[Body], grid: Grid, describe: Describe, all_people: bool) -> None:
         """Take the bodies of the frame that `predict` moved on to. With `all_people`, none of them is furniture."""
         assert self._now_s is not None
+        if not bodies and not self._tracks:
+            self.over_limit = 0
+            return
         now_s = self._now_s
         free = dict(enumerate(bodies))
         # Things that have lain about for a while compete with people, so that nobody's track jumps onto a chair.
@@ -94,8 +101,9 @@ class Tracker:
             track.id = track.id if overdue_s < DOUBTED_S else None
         people = [track for track in in_sight if track.id is not None]
         # The likeliest go first, since the rest may be parts of them.
-        for track in sorted(in_sight, key=lambda track: -track.body.person_likeness * track.body.area_m2):
-            if track.id is None and self._is_newcomer(track, people, all_people):
+        others = [track for track in in_sight if track.id is None]
+        for track in sorted(others, key=lambda track: -track.body.person_likeness * track.body.area_m2):
+            if self._is_newcomer(track, people, all_people):
                 people.append(track)
         # Those who already have a place keep it against someone barely nearer, or the last place would change hands.
         people.sort(key=lambda track: track.body.depth - 0.3 * (track.id is not None))
