@@ -11,6 +11,7 @@ from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Status
 from depthid.domain.observation import Posture
 from depthid.domain.rule import Rule, Schedule, When
+from depthid.site.alerts.bridging import REGAIN_S
 from depthid.site.alerts.judge import judge
 from depthid.site.alerts.moment import Household, Moment, occupants
 from depthid.site.alerts.replay import EVENT_TYPES, replay
@@ -169,6 +170,42 @@ def test_getting_a_name_in_a_zone_is_neither_leaving_it_nor_entering_twice(when,
     assert [who for who, _ in site.raised()] == expected
 
 
+@pytest.mark.parametrize("terms", [{}, {"person_id": "ada"}])
+@pytest.mark.parametrize(("when", "count"), [(When.ENTERS, 1), (When.LEAVES, 0)])
+@pytest.mark.parametrize(
+    ("seconds", "status", "sensors"),
+    [(1, Status.UP, {"hall": []}), (60, Status.PAUSED, {"hall": []}), (60, Status.UP, {})],
+    ids=["a broken track", "a pause", "a sensor that was down"],
+)
+def test_someone_who_is_found_again_in_a_zone_has_neither_left_nor_entered(
+    terms, when, count, seconds, status, sensors
+):
+    site = Watched(when, zone_id=DESK.zone_id, **terms)
+    site.play(6, hall=[someone(1, "ada", AT_DESK)])
+    site.play(seconds, status, **sensors)
+    site.play(1.5, hall=[someone(2, "pending", AT_DESK)])
+    site.play(15, hall=[someone(2, "ada", AT_DESK)])
+    assert len(site.alerts) == count
+    site.assert_replay_agrees()
+
+
+def test_leaving_a_zone_is_raised_at_once_if_it_is_seen_and_after_a_wait_if_sight_ends_there():
+    site = Watched(When.LEAVES, zone_id=DESK.zone_id)
+    site.play(4, hall=[someone(1, "ada", AT_DESK), someone(2, "bo", (0.3, 1.8))])
+    site.play(4, hall=[Walking(someone(1, "ada", AT_DESK), AWAY)])
+    site.play(10, hall=[someone(1, "ada")])
+    assert site.raised() == [("ada", site.last("zone.left").time_s), ("bo", 4.25 + REGAIN_S)]
+    site.assert_replay_agrees()
+
+
+def test_a_stranger_who_appears_where_a_resident_has_just_vanished_has_entered():
+    site = Watched(When.ENTERS, zone_id=DESK.zone_id)
+    site.play(4, hall=[someone(1, "ada", AT_DESK, looks="ada")])
+    site.play(2, hall=[])
+    site.play(6, hall=[someone(2, "unknown", AT_DESK, looks="other")])
+    assert [who for who, _ in site.raised()] == ["ada", None]
+
+
 def test_a_stay_is_timed_across_a_broken_track_and_a_restart_and_raised_once():
     site = Watched(When.STAYS, zone_id=DESK.zone_id, for_s=20)
     site.play(10, hall=[someone(1, "ada", AT_DESK)])
@@ -213,6 +250,28 @@ def test_a_new_track_on_the_spot_carries_on_the_fall_or_ends_it(pose, expected):
     site.play(15, hall=[])
     site.play(60, hall=[pose(2, "pending")])
     assert site.raised() == expected
+
+
+@pytest.mark.parametrize("terms", [{"person_id": "ada"}, {"group": "residents"}])
+@pytest.mark.parametrize("track", [1, 2], ids=["corrected", "found again"])
+def test_a_fall_is_raised_though_the_name_that_the_rule_is_about_is_lost_on_the_floor(terms, track):
+    site = Watched(When.ON_FLOOR, for_s=30, **terms)
+    site.play(3, hall=[down(1, "ada"), down(3, "pending", (4, 4))])
+    if track == 1:
+        site.correct("hall", 1, None)
+    else:
+        site.play(15, hall=[down(3, "pending", (4, 4))])
+    site.play(60, hall=[down(track, "pending"), down(3, "pending", (4, 4))])
+    assert [(alert.concern.track, alert.time_s, alert.is_unsure) for alert in site.alerts] == [(track, 30.25, False)]
+
+
+def test_a_room_mate_who_walks_past_does_not_call_off_a_fall_that_is_out_of_sight():
+    site, mate = Watched(When.ON_FLOOR, for_s=30), up(2, "pending", AT_DESK)
+    site.play(2, hall=[up(1, "ada"), mate])
+    site.play(3, hall=[down(1, "ada"), mate])
+    site.play(6, hall=[Walking(mate, AWAY)])
+    site.play(30, hall=[up(2, "pending")])
+    assert site.raised() == [("ada", 32.25)]
 
 
 @pytest.mark.parametrize(("status", "count"), [(Status.DOWN, 1), (Status.PAUSED, 0)])

@@ -9,8 +9,9 @@ from depthid.alerts.sight import was_seen
 from depthid.domain.alert import Alert
 from depthid.domain.messages import Status
 from depthid.site.alerts.findings import EVENT_TYPES
-from depthid.site.alerts.judge import Notes, judge
+from depthid.site.alerts.judge import judge
 from depthid.site.alerts.moment import Household, Moment, occupants
+from depthid.site.alerts.notes import Notes
 from depthid.site.subject import Subject
 from depthid.store import alerting, alerts, deliveries, rules
 from depthid.store.database import Database

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from depthid.site.alerts.judge import Note, Notes
+from depthid.site.alerts.notes import Note, Notes
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from depthid.site.alerts.moment import Household, Moment, Occupant
 # All that the judge looks at.
 EVENT_TYPES = frozenset(
     {
+        EventType.TRACK_ENDED,
         EventType.PERSON_UNKNOWN,
         EventType.PERSON_ARRIVED,
         EventType.PERSON_LEFT,
@@ -84,7 +85,7 @@ def _strangers(rule: Rule, moment: Moment, there: Sequence[Occupant]) -> Iterato
         elif event.type is not EventType.ZONE_ENTERED or event.subject not in strangers or event.person_id:
             continue
         if rule.zone_id in (None, event.zone_id) and rule.sensor in (None, event.sensor):
-            yield Finding(subject_key(event.subject), _concern(event), at_s=event.time_s)
+            yield Finding(subject_key(event.subject), concern_of(event), at_s=event.time_s)
     for each in there:
         if each.is_stranger:
             yield Finding(subject_key(each.subject), each.concern(rule), is_current=not each.is_stale)
@@ -98,7 +99,7 @@ def _crossings(rule: Rule, events: Sequence[Event], household: Household) -> Ite
         crossings = _zone_crossings(rule, [event for event in events if event.zone_id == rule.zone_id], household)
     for event in crossings:
         if household.includes(rule, event.person_id):
-            yield Finding("", _concern(event), event.since_s, event.time_s)
+            yield Finding("", concern_of(event), event.since_s, event.time_s)
 
 
 def _zone_crossings(rule: Rule, events: Sequence[Event], household: Household) -> list[Event]:
@@ -116,5 +117,5 @@ def _zone_crossings(rule: Rule, events: Sequence[Event], household: Household) -
     return entered if rule.when is When.ENTERS else [event for events in left.values() for event in events]
 
 
-def _concern(event: Event) -> Concern:
+def concern_of(event: Event) -> Concern:
     return Concern(event.person_id, event.subject, event.sensor, event.track, event.zone_id)

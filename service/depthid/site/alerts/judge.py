@@ -1,8 +1,8 @@
 """Whether a rule has held for its time. What must be remembered goes in and comes out as notes, to be stored."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from depthid.domain.alert import Alert, Concern
 from depthid.domain.events import EventType
@@ -11,8 +11,10 @@ from depthid.domain.observation import Posture
 from depthid.domain.plan import Point
 from depthid.domain.rule import Rule, When
 from depthid.site.alerts import hours
+from depthid.site.alerts.bridging import LOST, REGAIN_S, bridged
 from depthid.site.alerts.findings import Finding, find, subject_key
 from depthid.site.alerts.moment import Household, Moment, Occupant
+from depthid.site.alerts.notes import Note, Notes
 
 LINGER_S = 15.0  # what has been raised and comes back within this time is the same matter
 SAME_SPOT_M = 1.0
@@ -20,20 +22,6 @@ CLOCK_SLIP_S = 5.0  # a time further ahead than this shows that the clock has be
 
 _QUIET = "quiet "
 _PERIOD = "period"
-
-
-@dataclass(frozen=True, slots=True)
-class Note:
-    """It mentions one person at most, so that erasing them can simply delete it."""
-
-    since_s: float
-    concern: Concern
-    is_raised: bool = False
-    lapsed_s: float | None = None  # when it was first missed
-    floor_xy_m: Point | None = None
-
-
-Notes = Mapping[str, Note]
 
 
 def judge(rule: Rule, notes: Notes, moment: Moment, household: Household) -> tuple[list[Alert], dict[str, Note]]:
@@ -51,6 +39,8 @@ def turning_points_s(rule: Rule, notes: Notes) -> Iterator[float]:
     for key, note in notes.items():
         if key.startswith(_QUIET):
             yield note.since_s + rule.quiet_s
+        elif key.startswith(LOST):
+            yield note.since_s + REGAIN_S
         elif not note.is_raised:
             yield note.since_s + rule.for_s
 
@@ -82,7 +72,7 @@ class _Hearing:
 
     def weigh_findings(self) -> None:
         rule, now_s = self._rule, self._moment.now_s
-        findings = list(find(rule, self._moment, self._household))
+        findings = self._find()
         holding = {finding.key for finding in findings if finding.at_s is None}
         if rule.when is When.ON_FLOOR:
             self._follow_the_fallen(holding)
@@ -93,8 +83,25 @@ class _Hearing:
             if key.startswith(_QUIET):
                 if now_s >= note.since_s + rule.quiet_s:
                     del self.notes[key]
-            elif key not in holding:
+            elif key not in holding and not key.startswith(LOST):
                 self._let_lapse(key, note)
+
+    def _find(self) -> list[Finding]:
+        rule, moment = self._rule, self._moment
+        if rule.when in (When.ENTERS, When.LEAVES) and rule.zone_id is not None:
+            moment = replace(moment, events=list(bridged(rule.zone_id, moment, self.notes)))
+        findings = list(find(rule, moment, self._household))
+        if rule.when is When.ON_FLOOR and (rule.person_id or rule.group):
+            # Whoever went down under a name is still meant, if they lose it on the floor.
+            nameless = [each for each in moment.occupants if each.person_id is None and self._had_fallen(each)]
+            anyone = replace(rule, person_id=None, group=None)
+            findings += find(anyone, replace(moment, occupants=nameless), self._household)
+        return findings
+
+    def _had_fallen(self, occupant: Occupant) -> bool:
+        in_view = {each.subject for each in self._moment.occupants}
+        lost = (note for note in self.notes.values() if note.concern.subject not in in_view)
+        return subject_key(occupant.subject) in self.notes or any(_is_same_body(occupant, note) for note in lost)
 
     def _weigh(self, finding: Finding) -> None:
         at_s = self._moment.now_s if finding.at_s is None else finding.at_s
@@ -167,6 +174,8 @@ def _is_same_body(occupant: Occupant, note: Note) -> bool:
         return False  # it cannot be said yet whether this one is down
     if occupant.person_id and note.concern.person_id:
         return occupant.person_id == note.concern.person_id
+    if occupant.room_since_s < note.since_s:
+        return False  # a room-mate who walks past
     if occupant.sensor != note.concern.sensor or occupant.floor_xy_m is None or note.floor_xy_m is None:
         return False
     return math.dist(occupant.floor_xy_m, note.floor_xy_m) < SAME_SPOT_M

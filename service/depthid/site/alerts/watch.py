@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from depthid.domain.alert import Alert
 from depthid.domain.events import Event
 from depthid.domain.rule import Rule
-from depthid.site.alerts.judge import Notes, judge
+from depthid.site.alerts.judge import judge
 from depthid.site.alerts.moment import Household, Moment, occupants
+from depthid.site.alerts.notes import Notes
 from depthid.site.subject import Subject
 
 
