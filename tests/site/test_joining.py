@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from depthid.domain.messages import Status
+from depthid.site.following import FollowedSubject
 from tests.site.rehearsal import PLACED, STEP_S, Rehearsal, Walking, someone
 
 MIDDLE = (0.0, 3.0)  # both the hall's sensor and the lounge's see it
@@ -111,7 +112,7 @@ def test_a_stranger_in_the_lounge_still_shows_while_the_bedroom_is_paused(home):
     home.play(3, lounge=[someone(1, "unknown", MIDDLE)], bedroom=[someone(1, "unknown", (12, 3))])
     home.send("bedroom", [], Status.PAUSED)
     occupancy = home.site.occupancy()
-    assert (occupancy.count, occupancy.unknown, occupancy.unknown_in_sight) == (None, 2, 1)
+    assert (occupancy.count, occupancy.unknown) == (None, 2)
     assert (home.site.room_occupancy("lounge").count, home.site.room_occupancy("bedroom").count) == (1, None)
 
 
@@ -131,3 +132,47 @@ def test_the_track_that_slides_onto_someone_else_is_the_one_that_changes_name(ho
     home.play(2, hall=[Walking(someone(1, "pending", MIDDLE), (1, 3))], lounge=[bo, ada])
     home.play(1, hall=[someone(1, "pending", (1, 3))], lounge=[bo, ada])
     assert home.names() == {("hall", 1): "bo", ("lounge", 1): "bo", ("lounge", 2): "ada"}
+
+
+@pytest.mark.parametrize("first_s", [3, 40])
+def test_a_name_that_was_wrongly_carried_across_a_gap_is_lost_from_there_on(home, first_s):
+    home.play(first_s, hall=[someone(1, "ada")])
+    home.play(1, hall=[])
+    home.play(3, hall=[someone(2, "pending")])
+    assert home.names() == {("hall", 2): "ada"}
+    home.play(15, hall=[someone(2, "bo")])
+    assert home.history() == [("ada", 0.25, first_s), ("bo", first_s + 1.25, None)]
+    assert home.last("person.left").since_s == first_s
+
+
+def test_a_stranger_is_one_though_each_sensors_identity_worker_gives_another_id(home):
+    home.play(3, hall=[Walking(someone(1, "unknown", (5, 3), visitor="a"), (8, 3))], bedroom=[])
+    home.play(1.5, hall=[], bedroom=[])
+    home.play(3, hall=[], bedroom=[Walking(someone(1, "unknown", (9.5, 3), visitor="b"), (12.5, 3))])
+    assert (home.told("person"), home.history()) == (["person.unknown"], [("unknown", 0.25, None)])
+
+
+@pytest.mark.parametrize(("plan", "strangers"), [(PLACED, 2), (None, 1)])
+def test_one_anonymous_id_makes_two_tracks_one_unless_they_are_in_two_places(plan, strangers):
+    home = Rehearsal(plan)
+    home.play(3, hall=[someone(1, "unknown", visitor="a")], bedroom=[someone(1, "unknown", (12, 3), visitor="a")])
+    assert (len(home.told("person")), home.site.occupancy().count) == (strangers, strangers)
+
+
+def test_a_snapshot_judges_only_its_own_sensors_people(home, monkeypatch):
+    crowd = [someone(number, "unknown", (10 + number, 3)) for number in range(5)]
+    home.play(3, hall=[someone(1, "ada")], bedroom=crowd)
+    followed, move = [], FollowedSubject.move
+    monkeypatch.setattr(FollowedSubject, "move", lambda self, *given: followed.append(self) or move(self, *given))
+    home.now_s += 0.1
+    home.send("hall", [someone(1, "ada", (-2.9, 1))])
+    home.site.tick(home.now_s, "silent")
+    assert [each.person_id for each in followed] == ["ada"]
+
+
+@pytest.mark.parametrize(
+    ("who", "looks", "count"), [("ada", (None, None), 1), ("unknown", ("tall", "tall"), 1), ("unknown", ("a", "b"), 2)]
+)
+def test_sensors_that_were_placed_a_metre_out_still_see_one_person_as_one(home, who, looks, count):
+    home.play(5, hall=[someone(1, who, MIDDLE, looks=looks[0])], lounge=[someone(1, who, (1.2, 3), looks=looks[1])])
+    assert len(home.site.subjects()) == count

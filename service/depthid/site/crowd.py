@@ -27,6 +27,14 @@ class Crowd:
         """None for a track that its sensor cannot see, of someone who has been seen elsewhere since."""
         return next((subject for subject in self.subjects if track in subject.tracks), None)
 
+    def before(self, sensor: str) -> list[FollowedSubject]:
+        """Those with a track on this sensor."""
+        return list({subject: None for subject in self.subjects for track in subject.tracks if track.sensor == sensor})
+
+    def outline(self) -> object:
+        """It changes whenever a subject is made, joined, parted or renamed."""
+        return [(subject, subject.person_id, *subject.tracks) for subject in self.subjects]
+
     def begin(self, track: SensorTrack, now_s: float) -> FollowedSubject:
         subject_id, seen_s = self.new_id(), track.seen_s
         subject = FollowedSubject(subject_id, Itinerary(subject_id, seen_s, seen_s, now_s), track, seen_s, first=track)
@@ -57,6 +65,8 @@ class Crowd:
     def join(self, older: FollowedSubject, younger: FollowedSubject) -> None:
         """They are one body. Their names must not be at odds."""
         self.subjects.remove(younger)
+        if older.person_id and not younger.person_id and not older.in_sight and older.carried_from_s is None:
+            older.carried_from_s = older.seen_s
         if younger.person_id and not older.person_id:
             self.visits.file(older.itinerary, younger.person_id)
             older.person_id, older.named_at_s = younger.person_id, younger.named_at_s
@@ -91,17 +101,13 @@ class Crowd:
             before = subject.itinerary.cut(from_s, (track.key for track in subject.tracks))
             self.visits.file(before, subject.person_id)
         self.visits.file(subject.itinerary, person_id)
-        subject.person_id, subject.named_at_s = person_id, now_s
+        subject.person_id, subject.named_at_s, subject.carried_from_s = person_id, now_s, None
         subject.is_stranger = subject.itinerary.is_stranger = subject.is_pinned = False
 
     def may_be_one(self, one: FollowedSubject, other: FollowedSubject) -> bool:
         """As far as their names go."""
         names = {each for subject in (one, other) for each in (subject.person_id, subject.verdict.person_id) if each}
         return len(names) < 2 and not names & (one.ruled_out | other.ruled_out)
-
-    def are_comparable(self, one: FollowedSubject, other: FollowedSubject) -> bool:
-        """Whether their being two subjects shows that they are two bodies. Unplaced sensors may see the same floor."""
-        return any(self.plan.relates(a.sensor, b.sensor) for a in one.tracks for b in other.tracks)
 
     def keep_only(self, enrolled: Container[str]) -> None:
         for person_id in {visit.person_id for visit in self.visits.open if visit.person_id}:

@@ -33,6 +33,7 @@ class FollowedSubject:
     is_stranger: bool = False
     verdict_since_s: float = 0.0
     named_at_s: float | None = None
+    carried_from_s: float | None = None  # the last sighting before a gap across which the name is only inferred
     is_pinned: bool = False  # an operator gave the name, so evidence has no say
     ruled_out: set[str] = field(default_factory=set)
     owes_unknown: bool = False  # it has just become a stranger
@@ -85,6 +86,15 @@ class FollowedSubject:
         )
         identity = best.identity if best else self.lead.identity
         return identity.posture if identity else None
+
+    def is_comparable(self, other: "FollowedSubject", plan: Plan) -> bool:
+        """Whether their being two subjects shows that they are two bodies. Unplaced sensors may see the same floor."""
+        return any(plan.relates(a.sensor, b.sensor) for a in self.tracks for b in other.tracks)
+
+    def is_same_visitor(self, other: "FollowedSubject", plan: Plan) -> bool:
+        """An anonymous id goes by looks alone, so two bodies that are in sight at once outweigh it."""
+        is_shared = self.visitor is not None and self.visitor == other.visitor
+        return is_shared and not (self.in_sight and other.in_sight and self.is_comparable(other, plan))
 
     def attach(self, track: SensorTrack) -> None:
         self.tracks.append(track)

@@ -1,5 +1,6 @@
 """Where one subject has been while it bore one name, or none. A visit is one or more of these."""
 
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
@@ -25,31 +26,35 @@ class Itinerary:
     seen_s: float
     followed_s: float  # when it last had a track, in sight or not
     tracks: list[tuple[str, int]] = field(default_factory=list)
-    spells: list[Spell] = field(default_factory=list)
+    spells: list[Spell] = field(default_factory=list)  # the open ones last
     is_stranger: bool = False
     is_corrected: bool = False
 
     def be_in(self, places: Mapping[Place, tuple[float, float]], is_lost: bool = False) -> None:
         """These, each from when and until when, are the only places that the subject is in now."""
         fresh = dict(places)
-        for spell in self.spells:
-            if spell.is_open and spell.place in fresh:
+        were_open = list(itertools.takewhile(_is_open, reversed(self.spells)))
+        for spell in were_open:
+            if spell.place in fresh:
                 spell.seen_s = max(spell.seen_s, fresh.pop(spell.place)[1])
-            elif spell.is_open:
+            else:
                 spell.is_open, spell.is_lost = False, is_lost
+        if not all(map(_is_open, were_open)):
+            self.spells.sort(key=_is_open)
         for place, (began_s, seen_s) in fresh.items():
             self.note(place, began_s, seen_s, is_open=True)
 
     def note(self, place: Place, began_s: float, seen_s: float, is_open: bool) -> None:
         began_s = max(began_s, self.began_s)
         self.spells.append(Spell(place, began_s, max(began_s, seen_s), is_open))
+        self.spells.sort(key=_is_open)
 
     def absorb(self, other: "Itinerary") -> None:
         other.be_in({}, is_lost=True)
         self.began_s, self.seen_s = min(self.began_s, other.began_s), max(self.seen_s, other.seen_s)
         self.followed_s = max(self.followed_s, other.followed_s)
         self.tracks += [track for track in other.tracks if track not in self.tracks]
-        self.spells += other.spells
+        self.spells = sorted(self.spells + other.spells, key=_is_open)
         self.is_corrected |= other.is_corrected
 
     def cut(self, at_s: float, tracks: Iterable[tuple[str, int]]) -> "Itinerary":
@@ -65,7 +70,8 @@ class Itinerary:
         self.spells = [
             replace(spell, began_s=max(spell.began_s, at_s), seen_s=max(spell.seen_s, at_s)) for spell in later
         ]
-        self.began_s, self.tracks, self.is_corrected = at_s, list(tracks), False
+        self.began_s = min((spell.began_s for spell in self.spells), default=at_s)  # it may have been unseen till then
+        self.tracks, self.is_corrected = list(tracks), False
         return before
 
 
@@ -88,6 +94,10 @@ def stays_of(itineraries: Iterable[Itinerary], bridge_s: float) -> tuple[Stay, .
         if is_room:
             latest_room = spell.place
     return tuple(map(_stay, joined))
+
+
+def _is_open(spell: Spell) -> bool:
+    return spell.is_open
 
 
 def _stay(spell: Spell) -> Stay:

@@ -1,6 +1,6 @@
 """The one place where names are given: one to a subject, and each to one subject."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from depthid.domain.identity import Likelihoods, Reason, State, Verdict
@@ -16,11 +16,15 @@ TWO_BODIES_M = 1.5  # nearer than this, two subjects that fit one name may be on
 SLIP_S = 30.0  # a name that is lost this soon was wrong all along; after longer, the track has changed bodies
 
 
-def give_names(crowd: Crowd, now_s: float) -> None:
-    present = [subject for subject in crowd.subjects if subject.tracks]
-    claims = {subject: _claim(subject) for subject in present}
+def give_names(crowd: Crowd, now_s: float, changed: Iterable[FollowedSubject]) -> None:
+    """Judge these subjects again, and their rivals for a name."""
+    claims = {subject: _claim(subject) for subject in changed if subject.tracks}
+    claimed = {claim.person_id for claim in claims.values() if claim.person_id}
+    for subject in crowd.subjects:
+        if subject.tracks and subject.verdict.person_id in claimed and subject not in claims:
+            claims[subject] = subject.verdict
     holders: list[FollowedSubject] = []
-    for subject in sorted(present, key=lambda subject: _precedence(subject, claims[subject]), reverse=True):
+    for subject in sorted(claims, key=lambda subject: _precedence(subject, claims[subject]), reverse=True):
         verdict = claims[subject]
         if verdict.person_id:
             rivals = [each for each in holders if each.verdict.person_id == verdict.person_id]
@@ -33,7 +37,7 @@ def give_names(crowd: Crowd, now_s: float) -> None:
         subject.verdict = verdict
     for subject in crowd.subjects:
         # A stranger who hurries through is announced too, though they have gone by then.
-        if subject.tracks or (subject.verdict.state is State.UNKNOWN and not subject.person_id):
+        if subject in claims or (subject.verdict.state is State.UNKNOWN and not (subject.person_id or subject.tracks)):
             _settle(subject, crowd, now_s)
     for holder in holders:
         _take_from_others(holder, crowd, now_s)
@@ -49,7 +53,7 @@ def pin(subject: FollowedSubject, person_id: str | None, crowd: Crowd, now_s: fl
     subject.verdict = Verdict(State.KNOWN, person_id) if person_id else Verdict(State.PENDING, reason=Reason.NAME_TAKEN)
     subject.verdict_since_s = now_s
     _take_from_others(subject, crowd, now_s)
-    give_names(crowd, now_s)
+    give_names(crowd, now_s, crowd.subjects)
 
 
 def _claim(subject: FollowedSubject) -> Verdict:
@@ -81,7 +85,7 @@ def _precedence(subject: FollowedSubject, claim: Verdict) -> tuple[bool, float]:
 
 def _excludes(holder: FollowedSubject, other: FollowedSubject, crowd: Crowd) -> bool:
     """Whether they are surely two bodies. Someone who comes back must not be blocked by their own hidden track."""
-    if not crowd.are_comparable(holder, other):
+    if not holder.is_comparable(other, crowd.plan):
         return False
     return not any(
         later.in_sight and not earlier.in_sight and (earlier.is_stale or could_reach(earlier, later, crowd.plan))
@@ -106,21 +110,29 @@ def _without_name(subject: FollowedSubject, claim: Verdict, holder: FollowedSubj
 def _settle(subject: FollowedSubject, crowd: Crowd, now_s: float) -> None:
     """A first name is announced at once. Any other verdict has to hold for a while."""
     verdict = subject.verdict
+    if subject.carried_from_s is not None and _has_earned_name(subject):
+        subject.carried_from_s = None
     is_first_name = verdict.person_id is not None and subject.named_at_s is None
     if subject.is_stale or not (is_first_name or now_s - subject.verdict_since_s >= crowd.timing.settle_s):
         return
     if verdict.person_id != subject.person_id:
         _rename_on_evidence(subject, verdict.person_id, crowd, now_s)
     if verdict.state is State.UNKNOWN and not subject.is_stranger:
-        visitor = subject.visitor
-        is_told = visitor and any(other.is_stranger and other.visitor == visitor for other in crowd.subjects)
+        is_told = any(other.is_stranger and subject.is_same_visitor(other, crowd.plan) for other in crowd.subjects)
         subject.is_stranger = subject.itinerary.is_stranger = True
         subject.owes_unknown = not is_told
 
 
+def _has_earned_name(subject: FollowedSubject) -> bool:
+    return decide([track.likelihoods for track in subject.in_sight]).person_id == subject.person_id
+
+
 def _rename_on_evidence(subject: FollowedSubject, person_id: str | None, crowd: Crowd, now_s: float) -> None:
-    was_right = subject.person_id and subject.named_at_s is not None and now_s - subject.named_at_s > SLIP_S
-    crowd.rename(subject, person_id, now_s, subject.verdict_since_s if was_right else None)
+    """A name that was only carried across a gap is lost from that gap on."""
+    from_s = subject.carried_from_s
+    if from_s is None and subject.person_id and subject.named_at_s is not None and now_s - subject.named_at_s > SLIP_S:
+        from_s = subject.verdict_since_s
+    crowd.rename(subject, person_id, now_s, from_s)
 
 
 def _take_from_others(holder: FollowedSubject, crowd: Crowd, now_s: float) -> None:
@@ -142,6 +154,6 @@ def _give_up_on_outdated(crowd: Crowd) -> None:
     for subject in crowd.subjects:
         if subject.tracks and not subject.in_sight and (seen := in_sight.get(subject.person_id or "")):
             is_behind = seen.seen_s > subject.seen_s + crowd.timing.sensor_timeout_s
-            if is_behind or crowd.are_comparable(subject, seen):
+            if is_behind or subject.is_comparable(seen, crowd.plan):
                 for track in list(subject.tracks):
                     subject.detach(track)

@@ -13,11 +13,10 @@ from depthid.domain.zone import Zone
 from depthid.site.following import FollowedSubject
 from depthid.site.sensor import WatchedSensor
 from depthid.site.succession import could_reach
-from depthid.site.track import velocity_m_s
+from depthid.site.track import REACH_M, velocity_m_s
 from depthid.site.zones import metres_inside
 
 PASSAGE_S = 3.0  # for so long, someone without a name still counts between two sensors
-REACH_M = 8.0  # no sensor finds people further away
 HALF_VIEW_DEG = 50.0  # on the floor, for a wide lens that is tilted down
 STEEP_DEG = 55.0  # of tilt, beyond which a sensor sees the floor all around it
 AROUND_M = 4.0
@@ -29,7 +28,6 @@ class Occupancy:
     unknown: int
     pending: int
     count: int | None  # None while a sensor cannot see: the other fields are then the last that was known
-    unknown_in_sight: int = 0  # of `unknown`, those before a sensor that is up
 
 
 def count_people(
@@ -50,10 +48,12 @@ def count_people(
         if earlier := next((each for each in lost if could_reach(each, newcomer, plan)), None):
             lost.remove(earlier)
             doubles += 1
-    unknown = len({each.visitor or each for each in strangers})
+    unknown = sum(
+        not any(each.is_same_visitor(other, plan) for other in strangers[:index])
+        for index, each in enumerate(strangers)
+    )
     count = None if is_stale else len(person_ids) + unknown + len(pending) - doubles
-    unknown_in_sight = len({each.visitor or each for each in strangers if not each.is_stale})
-    return Occupancy(tuple(sorted(person_ids)), unknown, len(pending), count, unknown_in_sight)
+    return Occupancy(tuple(sorted(person_ids)), unknown, len(pending), count)
 
 
 def is_passing(subject: FollowedSubject, plan: Plan, sensors: Mapping[str, WatchedSensor], now_s: float) -> bool:

@@ -6,10 +6,10 @@ import math
 from depthid.domain.plan import Plan
 from depthid.recognition.decision import decide
 from depthid.site.crowd import Crowd
-from depthid.site.following import FollowedSubject
+from depthid.site.following import SURELY_ALIKE, FollowedSubject
 from depthid.site.likeness import fit, likeness
 from depthid.site.succession import RUNNING_M_S
-from depthid.site.track import SensorTrack, body_axis
+from depthid.site.track import REACH_M, SensorTrack, body_axis
 
 JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
 SAME_SPOT_M = 0.35  # too close for two bodies, however unlike the two views look
@@ -20,6 +20,7 @@ LAG_S = 1.5  # by which one sensor's latest frame may be behind another's
 STUMBLE_S = 3.0  # for so long after it was hidden or jumped, a track may be on another body
 UNLIKE = -4.0
 BETTER_FIT = 2.0
+ALIKE_DISCOUNT = 0.5
 
 
 def distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
@@ -45,14 +46,16 @@ def distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
 
 def match_overlaps(crowd: Crowd, sensor: str, now_s: float) -> None:
     """After a frame of this sensor."""
-    in_sight = [track for subject in crowd.subjects for track in subject.in_sight]
+    near = _neighbours(sensor, crowd.plan)
+    in_sight = [track for each in crowd.subjects for track in each.tracks if track.sensor in near and track.is_in_sight]
     distances_m = {
-        (own, other): distance_m(own, other, crowd.plan)
+        (own, other): _discounted_m(own, other, distance_m(own, other, crowd.plan))
         for own in in_sight
+        if own.sensor == sensor
         for other in in_sight
-        if own.sensor == sensor != other.sensor and abs(own.seen_s - other.seen_s) <= LAG_S
+        if other.sensor != sensor and abs(own.seen_s - other.seen_s) <= LAG_S
     }
-    for subject in list(crowd.subjects):
+    for subject in crowd.before(sensor):
         for one, other in itertools.combinations(subject.in_sight, 2):
             if one in subject.tracks and other in subject.tracks and _are_two(one, other, distances_m):
                 crowd.part(subject, _intruder(subject, one, other, crowd), now_s)
@@ -64,6 +67,31 @@ def match_overlaps(crowd: Crowd, sensor: str, now_s: float) -> None:
             continue
         if _next_nearest_m(own, other, distances_m) >= min(apart_m + CLEARLY_NEARER_M, 3 * apart_m):
             _join(crowd, own, other, apart_m)
+
+
+def _discounted_m(one: SensorTrack, other: SensorTrack, apart_m: float) -> float:
+    """A sensor that was placed by eye may be a metre out, so tracks that are plainly one person count as nearer."""
+    if SAME_SPOT_M < apart_m <= PART_M / ALIKE_DISCOUNT:
+        names = _own_names(one, other)
+        if (names[0] and names[0] == names[1]) or likeness(one, other) > SURELY_ALIKE:
+            return ALIKE_DISCOUNT * apart_m
+    return apart_m
+
+
+def _own_names(*tracks: SensorTrack) -> list[str | None]:
+    return [decide([track.likelihoods]).person_id for track in tracks]
+
+
+def _are_two_people(one: SensorTrack, other: SensorTrack) -> bool:
+    return len({*_own_names(one, other)} - {None}) > 1
+
+
+def _neighbours(sensor: str, plan: Plan) -> set[str]:
+    """Itself, and those that stand near enough to see the same body."""
+    if (own := plan.placements.get(sensor)) is None:
+        return {sensor}
+    places = plan.placements.items()
+    return {name for name, other in places if math.hypot(other.x_m - own.x_m, other.y_m - own.y_m) < 2 * REACH_M}
 
 
 def _next_nearest_m(
@@ -82,9 +110,7 @@ def _are_two(one: SensorTrack, other: SensorTrack, distances_m: dict[tuple[Senso
     apart_m = distances_m[pair]
     if apart_m > PART_M or apart_m > _next_nearest_m(*pair, distances_m) + 2 * CLEARLY_NEARER_M:
         return True
-    if apart_m <= SAME_SPOT_M:
-        return False
-    return len({decide([track.likelihoods]).person_id for track in pair} - {None}) > 1
+    return apart_m > SAME_SPOT_M and _are_two_people(*pair)
 
 
 def _intruder(subject: FollowedSubject, older: SensorTrack, younger: SensorTrack, crowd: Crowd) -> SensorTrack:
@@ -135,9 +161,7 @@ def _join(crowd: Crowd, own: SensorTrack, other: SensorTrack, apart_m: float) ->
     older, younger = owners
     if {track.sensor for track in older.in_sight} & {track.sensor for track in younger.in_sight}:
         return
-    if apart_m > SAME_SPOT_M:
-        names = {decide([track.likelihoods]).person_id for track in (own, other)} - {None}
-        if len(names) > 1 or likeness(own, other) < UNLIKE:
-            return
+    if apart_m > SAME_SPOT_M and (_are_two_people(own, other) or likeness(own, other) < UNLIKE):
+        return
     if crowd.may_be_one(older, younger):
         crowd.join(older, younger)

@@ -1,7 +1,7 @@
 """The whole site: every sensor, and the subjects and visits that span them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from depthid.domain.events import CORRECTED, Event
@@ -13,6 +13,7 @@ from depthid.domain.zone import Zone
 from depthid.site import saving
 from depthid.site.announcing import announce
 from depthid.site.crowd import Crowd
+from depthid.site.following import FollowedSubject
 from depthid.site.intake import end_tracks, take_in
 from depthid.site.itinerary import Itinerary
 from depthid.site.naming import give_names, pin
@@ -22,6 +23,10 @@ from depthid.site.sensor import WatchedSensor
 from depthid.site.subject import Subject
 from depthid.site.succession import match_successions
 from depthid.site.views import Seen, describe_subjects, describe_track, told_zone_ids
+
+# A snapshot that changes only positions is followed for its own sensor's subjects alone, or the cost would grow with
+# the square of the sensors. What comes with time alone is looked for this often.
+ROUND_S = 0.19
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +44,7 @@ class Site:
         self._crowd = Crowd(timing, first_id)
         self._enrolled: frozenset[str] = frozenset()
         self._saved_statuses: dict[str, Status] = {}
-        self._now_s = self._last_event_s = -math.inf
+        self._now_s = self._last_event_s = self._round_s = -math.inf
 
     @property
     def plan(self) -> Plan:
@@ -70,20 +75,24 @@ class Site:
         sensor = self.expect(snapshot.sensor, now_s)
         if sensor.is_overtaken(snapshot.seen_at_s):
             return Change([], False)
-        status = sensor.health.status
+        crowd, status, outline = self._crowd, sensor.health.status, self._crowd.outline()
         events, ended = sensor.hear(snapshot.health, seen_s, now_s), []
         if not sensor.is_stale:
-            ended = end_tracks(sensor, self._crowd, seen_s, snapshot)
-            events += take_in(sensor, self._crowd, snapshot, self._enrolled, seen_s)
-            match_overlaps(self._crowd, sensor.name, seen_s)
-            match_successions(self._crowd, seen_s)
-            give_names(self._crowd, seen_s)
-        return Change(self._finish(events, seen_s, ended), sensor.health.status is not status)
+            ended = end_tracks(sensor, crowd, seen_s, snapshot)
+            events += take_in(sensor, crowd, snapshot, self._enrolled, seen_s)
+            match_overlaps(crowd, sensor.name, seen_s)
+            match_successions(crowd, sensor.name, seen_s)
+            give_names(crowd, seen_s, crowd.before(sensor.name) if crowd.outline() == outline else crowd.subjects)
+        has_new_status = sensor.health.status is not status
+        if events or ended or has_new_status or crowd.outline() != outline or self._is_round_due(seen_s):
+            return Change(self._finish(events, seen_s, ended), has_new_status)
+        return Change(self._dated(self._follow(crowd.before(sensor.name), seen_s), seen_s), False)
 
     def tick(self, now_s: float, why_silent: str) -> list[Event]:
         """Let time pass: sensors fall silent and visits end without any snapshot."""
         silences = [sensor.check_silence(now_s, self._timing, why_silent) for sensor in self.sensors.values()]
-        return self._finish([event for events in silences for event in events], now_s)
+        events = [event for each in silences for event in each]
+        return self._finish(events, now_s) if events or self._is_round_due(now_s) else []
 
     def correct(self, sensor: str, track: int, person_id: str | None, now_s: float) -> list[Event] | None:
         """The track's subject is that person or, for None, not who it was taken for. None if its visit is over."""
@@ -177,13 +186,23 @@ class Site:
     def _finish(
         self, events: list[Event], now_s: float, endings: Iterable[Event] = (), reason: str | None = None
     ) -> list[Event]:
-        crowd, self._now_s = self._crowd, max(self._now_s, now_s)
-        for subject in crowd.subjects:
-            subject.move(crowd.plan, now_s, self._timing.zone_dwell_s)
-        events += announce(crowd.subjects, now_s, self._timing, reason)
+        crowd, self._round_s = self._crowd, max(self._round_s, now_s)
+        events += self._follow(crowd.subjects, now_s, reason)
         events += [*endings, *crowd.visits.update(crowd.subjects, now_s, reason)]
         crowd.let_go(now_s)
-        # Frames of different sensors arrive out of order, but an effect must not be dated before its cause.
+        return self._dated(events, now_s)
+
+    def _is_round_due(self, now_s: float) -> bool:
+        return now_s - self._round_s >= ROUND_S
+
+    def _follow(self, subjects: Sequence[FollowedSubject], now_s: float, reason: str | None = None) -> list[Event]:
+        self._now_s = max(self._now_s, now_s)
+        for subject in subjects:
+            subject.move(self.plan, now_s, self._timing.zone_dwell_s)
+        return announce(subjects, now_s, self._timing, reason)
+
+    def _dated(self, events: list[Event], now_s: float) -> list[Event]:
+        """Frames of different sensors arrive out of order, but an effect must not be dated before its cause."""
         if events:
             self._last_event_s = max(self._last_event_s, now_s)
         return [replace(event, time_s=self._last_event_s) for event in events]

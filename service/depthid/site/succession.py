@@ -28,20 +28,14 @@ UNPLACED = -1.0
 MAX_BLIND_S = 120.0  # after a longer outage, whoever is in the same chair may well be someone else
 
 
-def match_successions(crowd: Crowd, now_s: float) -> None:
+def match_successions(crowd: Crowd, sensor: str, now_s: float) -> None:
+    """After a frame of this sensor."""
     newcomers = [each for each in crowd.subjects if each.first and each.in_sight and now_s - each.began_s <= OPEN_S]
-    if not newcomers:
+    own = [each for each in newcomers if any(track.sensor == sensor for track in each.tracks)]
+    pairs = _pairs(crowd, own) if own else []
+    if all(odds < LIKELY for odds, _, _ in pairs):
         return
-    gone = [subject for subject in crowd.subjects if not subject.in_sight and not subject.is_stale]
-    borne = {subject.person_id: subject for subject in crowd.subjects if subject.person_id and subject.in_sight}
-    pairs = [
-        (_odds(earlier, later, crowd.plan), earlier, later)
-        for earlier in gone
-        for later in newcomers
-        if earlier.seen_s <= later.began_s + TOGETHER_S
-        and crowd.may_be_one(earlier, later)
-        and borne.get(earlier.person_id or "", later) is later
-    ]
+    pairs += _pairs(crowd, [each for each in newcomers if each not in own])
     pairs.sort(key=lambda pair: -pair[0])
     while pairs and pairs[0][0] >= LIKELY:
         odds, earlier, later = pairs.pop(0)
@@ -57,6 +51,20 @@ def could_reach(earlier: FollowedSubject, later: FollowedSubject, plan: Plan) ->
     if earlier.seen_s > later.began_s + TOGETHER_S:
         return False
     return later.first is None or _by_place(earlier.lead, later.first, plan) > -math.inf
+
+
+def _pairs(crowd: Crowd, newcomers: list[FollowedSubject]) -> list[tuple[float, FollowedSubject, FollowedSubject]]:
+    """The log odds that someone who has gone is one of the newcomers, and the two."""
+    gone = [subject for subject in crowd.subjects if not subject.in_sight and not subject.is_stale]
+    borne = {subject.person_id: subject for subject in crowd.subjects if subject.person_id and subject.in_sight}
+    return [
+        (_odds(earlier, later, crowd.plan), earlier, later)
+        for earlier in gone
+        for later in newcomers
+        if earlier.seen_s <= later.began_s + TOGETHER_S
+        and crowd.may_be_one(earlier, later)
+        and borne.get(earlier.person_id or "", later) is later
+    ]
 
 
 def _odds(earlier: FollowedSubject, later: FollowedSubject, plan: Plan) -> float:
@@ -75,7 +83,10 @@ def _odds(earlier: FollowedSubject, later: FollowedSubject, plan: Plan) -> float
     elif later.person_id:
         odds += max(-2 * MOST, min(0.0, fit(pool(earlier.likelihoods), later.person_id)))
     if earlier.visitor and later.visitor and not earlier.person_id:
-        odds += 2 * MOST if earlier.visitor == later.visitor else -2 * MOST
+        if earlier.visitor == later.visitor:
+            odds += 2 * MOST
+        elif earlier.lead.sensor == later.lead.sensor:  # another sensor's identity worker has ids of its own
+            odds -= 2 * MOST
     return odds
 
 

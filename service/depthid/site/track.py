@@ -14,6 +14,7 @@ from depthid.domain.identity import Identity, Likelihoods
 from depthid.domain.observation import Posture
 from depthid.domain.plan import Point
 
+REACH_M = 8.0  # no sensor finds people further away
 PATH_S = 3.0
 JUMP_M = 0.5  # between two sightings
 HALF_BODY_M = 0.12

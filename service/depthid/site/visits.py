@@ -148,7 +148,8 @@ class VisitBook:
         self._finish(visit)
         if visit.last is None:
             return []
-        return [replace(visit.last, type=EventType.PERSON_LEFT, time_s=now_s, since_s=visit.last.time_s, reason=reason)]
+        seen_s = visit.seen_s if visit.itineraries else visit.last.time_s
+        return [replace(visit.last, type=EventType.PERSON_LEFT, time_s=now_s, since_s=seen_s, reason=reason)]
 
     def _finish(self, visit: OpenVisit) -> None:
         if self._is_worth_recording(visit):
