@@ -13,7 +13,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 PREBUILT = "depthid/assets/kernels"  # where `depthid.domain.kernel` looks for them
 
 
-class CompileKernels(BuildHookInterface[Any, Any]):
+class CompileKernels(BuildHookInterface):  # generic, but in how many types depends on the version
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._cache = tempfile.TemporaryDirectory()
         cache, env = Path(self._cache.name), os.environ.copy()
