@@ -16,7 +16,7 @@ from depthid.bus import codec
 from depthid.domain.arrays import Floats
 from depthid.domain.frame import Frame
 from depthid.domain.messages import SensorHealth, SensorReport, Status
-from depthid.domain.observation import Sighting
+from depthid.domain.observation import Observation, Sighting
 from depthid.people.enrolment.collecting import ENOUGH_WHOLE
 from depthid.recognition.sample import embed_sample
 from depthid.vision.observer import Observer, ObserverOptions
@@ -44,16 +44,16 @@ def kept(path: Path, film: Callable[[], Footage]) -> Footage:
 
 def embedded(sightings: Sequence[Sighting], bundle: Bundle, from_s: float = -np.inf) -> list[Sighting]:
     """With embeddings in place of patches. Views before `from_s` get none."""
-    due = [seen for each in sightings if each.captured_at_s >= from_s for seen in each.observations if seen.patch]
-    patches = [seen.patch for seen in due if seen.patch]
-    embeddings = dict(zip(due, embed_patches(bundle, patches), strict=True)) if due else {}
-    return [
-        replace(
-            each,
-            observations=tuple(replace(seen, embedding=embeddings.get(seen), patch=None) for seen in each.observations),
-        )
-        for each in sightings
-    ]
+    patches = {
+        seen: seen.patch for each in sightings if each.captured_at_s >= from_s for seen in each.observations if seen.patch
+    }
+    embeddings = dict(zip(patches, embed_patches(bundle, list(patches.values())), strict=True)) if patches else {}
+
+    def as_live(seen: Observation) -> Observation:
+        exposure = patches[seen].exposure() if seen in patches else seen.exposure
+        return replace(seen, embedding=embeddings.get(seen), patch=None, exposure=exposure)
+
+    return [replace(each, observations=tuple(map(as_live, each.observations))) for each in sightings]
 
 
 def templates_of(sightings: Sequence[Sighting], bundle: Bundle) -> Floats:
