@@ -47,7 +47,7 @@ def test_a_threshold_fitted_without_the_twins_names_them():
 
 @pytest.mark.slow
 def test_the_default_bundle_tells_simulated_walkers_apart_in_other_clothes(tmp_path):
-    table = load_recipe("strangers", ["enrolled=4", "strangers=1", "passes=2", "fps=4"])
+    table = load_recipe("strangers", ["enrolled=4", "strangers=1", "passes=2", "fps=4", "exact_masks=true"])
     rows = run_strangers(Job("strangers", table, tmp_path)).data["rows"]
     assert rows["own masks"]["top1"].value >= 85
     assert rows["exact masks"]["top1"].value >= 85

@@ -75,7 +75,7 @@ def draw_episodes(sites: Sequence[Sequence[Resident]], count: int, rng: np.rando
         people = [people[index] for index in rng.permutation(len(people))]
         enrolled = min(int(rng.choice(GALLERY_SIZES)), len(people) * 2 // 3)
         lens = Foreignness.draw(people[0].samples[0].states.shape[1], rng)
-        people = [lens.show(person, rng) for person in people]
+        people = [lens.show(person, rng) for person in people[: enrolled + VISITS_A_SIDE]]
         # Now and then the parts are swapped, for a visit that is long and shows every side.
         is_long = rng.random() < LONG_SHARE
         count_each = int(rng.integers(1, 3)) if is_long else int(rng.choice((1, 2, 3, 4, 4, 4)))

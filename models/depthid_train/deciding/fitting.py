@@ -52,9 +52,10 @@ def _tabulate(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Doubles,
     columns, visits = [], 0
     for episode in episodes:
         scorer = Scorer(episode.gallery, manifest)
-        z, traits, personal = scorer.circumstances([visit.probe(manifest) for visit in episode.visits])
+        z, traits, crowd = scorer.circumstances([visit.probe(manifest) for visit in episode.visits])
         visit, place = np.indices(z.shape).reshape(2, -1)
-        circumstances = np.hstack([np.tile(scorer.site, (z.size, 1)), traits[visit], personal[visit, place]])
+        site = np.tile(scorer.site, (z.size, 1))
+        circumstances = np.column_stack([site, traits[visit], crowd.ravel(), scorer.kin[place]])
         columns.append((z.ravel(), circumstances, visits + visit, np.array(episode.truths)[visit] == place))
         visits += len(z)
     z, circumstances, visit, is_own = map(np.concatenate, zip(*columns, strict=True))

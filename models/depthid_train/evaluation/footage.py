@@ -45,7 +45,11 @@ def kept(path: Path, film: Callable[[], Footage]) -> Footage:
 def embedded(sightings: Sequence[Sighting], bundle: Bundle, from_s: float = -np.inf) -> list[Sighting]:
     """With embeddings in place of patches. Views before `from_s` get none."""
     patches = {
-        seen: seen.patch for each in sightings if each.captured_at_s >= from_s for seen in each.observations if seen.patch
+        seen: seen.patch
+        for each in sightings
+        if each.captured_at_s >= from_s
+        for seen in each.observations
+        if seen.patch
     }
     embeddings = dict(zip(patches, embed_patches(bundle, list(patches.values())), strict=True)) if patches else {}
 

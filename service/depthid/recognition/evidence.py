@@ -2,6 +2,7 @@
 
 import enum
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,7 @@ class Grade(enum.IntEnum):
     POOR = 2
 
 
-GRADE_WORTH = np.array([1.0, 0.35, 0.1])  # of a second, towards the patience before `unknown`
+GRADE_WORTH = 1.0, 0.35, 0.1  # of a second, towards the patience before `unknown`
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,25 +54,62 @@ class Probe:
     traits: Doubles  # the circumstances in `odds.EVIDENCE`; the novelty is left for a gallery to fill in
 
 
+@dataclass(slots=True, eq=False)
+class _Tally:
+    """Weighted sums over the views of one grade. They are plain floats, which cost far less than a small array."""
+
+    state: Floats
+    weight: float = 0.0
+    squared_weight: float = 0.0
+    attention: float = 0.0
+    missing_m: float = 0.0
+    steepness: float = 0.0
+    kept_s: float = 0.0
+
+    def fade(self, left: float) -> None:
+        self.state *= left
+        self.weight *= left
+        self.squared_weight *= left * left
+        self.attention *= left
+        self.missing_m *= left
+        self.steepness *= left
+        self.kept_s *= left
+
+    def add(self, glimpse: Glimpse, span_s: float) -> None:
+        weight, exposure = (glimpse.attention + LEAST_WEIGHT) * span_s, glimpse.exposure
+        self.state += weight * glimpse.state
+        self.weight += weight
+        self.squared_weight += weight * weight
+        self.attention += weight * glimpse.attention
+        self.missing_m += weight * max(0.0, STANDING_SPAN_M - exposure.span_m)
+        self.steepness += weight * exposure.steepness**2
+        self.kept_s += span_s
+
+
 class Evidence:
     """Each grade of view has a mean of its own, which fades only as views as good or better arrive.
 
     So an hour seated or half hidden leaves what was seen of the walk to the chair.
     """
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, glimpses: Iterable[Glimpse] = ()) -> None:
         self._period_s = 1 / manifest.rate_hz
         self._fade_s = manifest.rule.fade_s
         self._added_at_s = math.inf
-        self._sums = np.zeros((len(Grade), 0))  # by grade, weighted: 1, attention, missing, steepness, the state
-        self._squared_weights = np.zeros(len(Grade))
-        self._kept_s = np.zeros(len(Grade))
-        self.seen_s = np.zeros(len(Grade))  # by grade, and never faded
+        self._tallies: dict[Grade, _Tally] = {}
+        self.seen_s = [0.0] * len(Grade)  # by grade, and never faded
+        for glimpse in glimpses:
+            self.add(glimpse)
 
     @property
     def worth_s(self) -> float:
         """What is kept, in seconds of whole views."""
-        return float(self._kept_s @ GRADE_WORTH)
+        return sum(tally.kept_s * GRADE_WORTH[grade] for grade, tally in self._tallies.items())
+
+    @property
+    def watched_s(self) -> float:
+        """All that was ever seen, in seconds of whole views."""
+        return sum(seen_s * worth for seen_s, worth in zip(self.seen_s, GRADE_WORTH, strict=True))
 
     def add(self, glimpse: Glimpse) -> None:
         elapsed_s = glimpse.at_s - self._added_at_s
@@ -79,33 +117,34 @@ class Evidence:
             elapsed_s = self._period_s
         self._added_at_s = glimpse.at_s
         span_s, grade = min(elapsed_s, MAX_PERIODS * self._period_s), glimpse.grade
-        if not self._sums.size:
-            self._sums = np.zeros((len(Grade), 4 + len(glimpse.state)))
         left = math.exp(-span_s / self._fade_s)
-        self._sums[grade:] *= left
-        self._squared_weights[grade:] *= left**2
-        self._kept_s[grade:] *= left
-
-        weight, exposure = (glimpse.attention + LEAST_WEIGHT) * span_s, glimpse.exposure
-        missing_m = max(0.0, STANDING_SPAN_M - exposure.span_m)
-        self._sums[grade, :4] += weight * np.array([1, glimpse.attention, missing_m, exposure.steepness**2])
-        self._sums[grade, 4:] += weight * glimpse.state
-        self._squared_weights[grade] += weight**2
-        self._kept_s[grade] += span_s
+        for other, tally in self._tallies.items():
+            if other >= grade:
+                tally.fade(left)
+        if grade not in self._tallies:
+            self._tallies[grade] = _Tally(np.zeros(len(glimpse.state), np.float32))
+        self._tallies[grade].add(glimpse, span_s)
         self.seen_s[grade] += span_s
 
     def probe(self) -> Probe:
         """Once something has been added."""
-        better_s = np.cumsum(self._kept_s) - self._kept_s
-        shares = np.minimum(1, LESSER_S / (1 + better_s) / np.maximum(self._kept_s, 1e-9))
-        shares[Grade.WHOLE] = 1
-        total = shares @ self._sums
-        attention, missing_m, steepness = total[1:4] / total[0]
-        mean = total[4:] / total[0]
-        views, squared_length = total[0] ** 2 / (shares**2 @ self._squared_weights), float(mean @ mean)
+        better_s = weight = squared_weight = attention = missing_m = steepness = 0.0
+        states = []
+        for grade, tally in sorted(self._tallies.items()):
+            share = 1.0 if grade is Grade.WHOLE else min(1.0, LESSER_S / (1 + better_s) / max(tally.kept_s, 1e-9))
+            better_s += tally.kept_s
+            states.append(share * tally.state)
+            weight += share * tally.weight
+            squared_weight += share * share * tally.squared_weight
+            attention += share * tally.attention
+            missing_m += share * tally.missing_m
+            steepness += share * tally.steepness
+        total = sum(states[1:], states[0])
+        views, length = weight**2 / squared_weight, math.sqrt(total @ total)
         # The mean cosine between two of its views, drawn towards the usual while there are few.
-        coherence = (squared_length * views - 1 + USUAL_COHERENCE * USUAL_COHERENCE_VIEWS) / (
+        coherence = ((length / weight) ** 2 * views - 1 + USUAL_COHERENCE * USUAL_COHERENCE_VIEWS) / (
             views - 1 + USUAL_COHERENCE_VIEWS
         )
-        traits = np.array([math.sqrt(attention), coherence, min(views, MOST_VIEWS) ** -0.5, missing_m, steepness, 0])
-        return Probe((mean / math.sqrt(max(squared_length, 1e-24))).astype(np.float32), traits)
+        gate, brevity = math.sqrt(attention / weight), min(views, MOST_VIEWS) ** -0.5
+        traits = np.array([gate, coherence, brevity, missing_m / weight, steepness / weight, 0.0])
+        return Probe(total / max(length, 1e-12), traits)

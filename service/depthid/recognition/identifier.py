@@ -64,7 +64,7 @@ class Identifier:
     def update(self, sighting: Sighting) -> tuple[Identity, ...]:
         """Everyone in the frame, then the hidden. A track that is in neither is forgotten."""
         self._follow(sighting)
-        waiting = [track for track in self._tracks.values() if track.witness.probe is None]
+        waiting = [track for track in self._tracks.values() if track.witness.has_other_lack(track.likelihoods)]
         self._judge(list(dict.fromkeys(self._gather_evidence(sighting) + waiting)))
         if self._visitors is not None:
             self._follow_visitors(self._visitors)
@@ -81,10 +81,9 @@ class Identifier:
         return dict(zip(comparison.person_ids, comparison.scores.tolist(), strict=True))
 
     def _follow(self, sighting: Sighting) -> None:
-        manifest = self._bundle.manifest
         earlier, self._tracks = self._tracks, {}
         for seen in sighting.observations:
-            track = earlier.pop(seen.track, None) or _Judgement(seen, deque(maxlen=manifest.window), Witness(manifest))
+            track = earlier.pop(seen.track, None) or self._begin(seen)
             if track.hidden or Flaw.MERGED in seen.flaws:
                 track.witness.doubt(sighting.captured_at_s)
             track.seen, track.hidden = seen, False
@@ -98,6 +97,10 @@ class Identifier:
             if number in earlier:
                 self._tracks[number] = earlier[number]
                 earlier[number].hidden = True
+
+    def _begin(self, seen: Observation) -> _Judgement:
+        manifest, nothing_yet = self._bundle.manifest, Likelihoods(enrolled=len(self._scorer.person_ids))
+        return _Judgement(seen, deque(maxlen=manifest.window), Witness(manifest), likelihoods=nothing_yet)
 
     def _gather_evidence(self, sighting: Sighting) -> list[_Judgement]:
         """Run the frame's embeddings through the LSTM in one batch, and return the tracks that had one."""

@@ -60,7 +60,7 @@ class Curve:
 
 
 def fisher(similarities: NDArray[np.floating] | float) -> Doubles:
-    z: Doubles = np.arctanh(np.clip(similarities, -SUREST, SUREST), dtype=np.float64)
+    z: Doubles = np.arctanh(np.minimum(np.maximum(similarities, -SUREST), SUREST), dtype=np.float64)  # clip is slower
     return z
 
 

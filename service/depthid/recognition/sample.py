@@ -48,10 +48,7 @@ class EmbeddedSample:
 
     def probe(self, manifest: Manifest) -> Probe:
         """As a live track would stand after all of these views."""
-        evidence = Evidence(manifest)
-        for glimpse in self.glimpses():
-            evidence.add(glimpse)
-        return evidence.probe()
+        return Evidence(manifest, self.glimpses()).probe()
 
     def passes(self, manifest: Manifest) -> list[list[Probe]]:
         """The sample replayed as short visits: for each, the probes that a live track would be judged on."""
@@ -61,7 +58,7 @@ class EmbeddedSample:
             evidence, probes = Evidence(manifest), []
             for step in steps:
                 evidence.add(glimpses[step])
-                if evidence.seen_s.sum() >= manifest.rule.min_evidence_s:
+                if sum(evidence.seen_s) >= manifest.rule.min_evidence_s:
                     probes.append(evidence.probe())
             if probes:
                 passes.append(probes)

@@ -30,8 +30,9 @@ class Comparison:
     log_ratios: Doubles
 
     def matches(self) -> tuple[Match, ...]:
-        best = np.lexsort((-self.scores, -self.log_ratios))[:BEST_FEW].tolist()
-        return tuple(Match(self.person_ids[i], float(self.log_ratios[i]), float(self.scores[i])) for i in best)
+        best = np.lexsort((-self.scores, -self.log_ratios))[:BEST_FEW]
+        people = (self.person_ids[place] for place in best.tolist())
+        return tuple(map(Match, people, self.log_ratios[best].tolist(), self.scores[best].tolist()))
 
 
 class Scorer:
@@ -40,13 +41,16 @@ class Scorer:
     def __init__(self, gallery: Gallery, manifest: Manifest) -> None:
         rule, people = manifest.rule, gallery.people
         self.person_ids = tuple(person.person_id for person in people)
-        self._weights = as_matrix(rule.weights)
+        weights = as_matrix(rule.weights)
         self._to_name = log_ratio_to_name(len(people))
         centres = np.concatenate([centre(each.templates) for each in people]) if people else np.zeros((0, 1), "f")
-        self.site, self._kin = _survey(centres)
+        self.site, self.kin = _survey(centres)
+        self._site_terms, self._evidence_weights = self.site @ weights[SITE], weights[EVIDENCE]
+        self._crowd_weight, kin_weight = weights[PERSON, 0].tolist()
+        self._kin_shift, self._mean_kin = kin_weight * self.kin, float(self.kin.mean()) if people else 0.0
 
         # Not the mean, or enrolling two look-alikes would ease a set threshold for everyone else.
-        self._ordinary = float(np.quantile(self._kin, 0.25) * self._weights[PERSON, 0].sum()) if people else 0.0
+        self._ordinary = float(np.quantile(self.kin, 0.25)) * (self._crowd_weight + kin_weight) if people else 0.0
         self._fitted_z = max(float(self._curve(WHOLE_VIEWS, self._ordinary).z_at(self._to_name)), LEAST_Z)
         self.models_threshold = rule.threshold_for(len(people)) if rule.binding else round(math.tanh(self._fitted_z), 4)
         self.threshold = self.models_threshold if gallery.threshold is None else gallery.threshold
@@ -58,10 +62,11 @@ class Scorer:
         counts = np.array([len(block) for block in blocks], np.intp)
         self._first_rows = np.cumsum(counts) - counts
         self._looks = np.concatenate(blocks) if blocks else None
+        self._owners = np.repeat(np.arange(len(people)), counts)
 
     def compare(self, probes: Sequence[Probe]) -> list[Comparison]:
-        z, traits, personal = self.circumstances(probes)
-        curve = self._curve(traits[:, None], personal @ self._weights[PERSON, 0])
+        z, traits, crowd = self.circumstances(probes)
+        curve = self._curve(traits[:, None], self._crowd_weight * crowd + self._kin_shift)
         scores = np.tanh(z * self._fitted_z / np.maximum(curve.z_at(self._to_name), LEAST_Z))
         return [Comparison(self.person_ids, *row) for row in zip(scores, curve.log_ratio(z * self._scale), strict=True)]
 
@@ -69,17 +74,21 @@ class Scorer:
         """(N, P), in the order of `person_ids`."""
         return np.array([comparison.scores for comparison in self.compare(probes)])
 
+    def nearest(self, probe: Probe) -> str | None:
+        """Whom it resembles most, by the plain cosine."""
+        return None if self._looks is None else self.person_ids[self._owners[(self._looks @ probe.direction).argmax()]]
+
     def circumstances(self, probes: Sequence[Probe]) -> tuple[Doubles, Doubles, Doubles]:
-        """(N, P) similarities on Fisher's scale, then what `odds` lists: (N, 6) of evidence, (N, P, 2) of people."""
+        """(N, P) similarities on Fisher's scale, then what `odds` lists: (N, 6) of evidence, and the (N, P) crowd."""
         traits, people = np.array([probe.traits for probe in probes]), len(self.person_ids)
         if self._looks is None:
-            return np.zeros((len(probes), 0)), traits, np.zeros((len(probes), 0, 2))
+            return np.zeros((len(probes), 0)), traits, np.zeros((len(probes), 0))
         directions = np.array([probe.direction for probe in probes])
         similarities = np.maximum.reduceat(directions @ self._looks.T, self._first_rows, axis=1)
         crowd = (similarities.sum(axis=1, keepdims=True) - similarities) / people
         # The least crowd leaves out the best match, who may be the person themselves.
-        traits[:, NOVELTY] = np.maximum(self._kin.mean() - crowd.min(axis=1), 0)
-        return fisher(similarities), traits, np.stack(np.broadcast_arrays(crowd, self._kin), axis=-1)
+        traits[:, NOVELTY] = np.maximum(self._mean_kin - crowd.min(axis=1), 0)
+        return fisher(similarities), traits, crowd
 
     def agreement(self, templates: Floats) -> Mask:
         """(K, K): whether each two templates may be of one person. Poor ones get the benefit of the doubt."""
@@ -97,7 +106,7 @@ class Scorer:
         return self._curve(traits, self._ordinary).log_ratio(fisher(similarities) * self._models_scale)
 
     def _curve(self, traits: Doubles, pivot_shift: Doubles | float) -> Curve:
-        return Curve.of(self.site @ self._weights[SITE] + traits @ self._weights[EVIDENCE], pivot_shift)
+        return Curve.of(self._site_terms + traits @ self._evidence_weights, pivot_shift)
 
 
 def _survey(centres: Floats) -> tuple[Doubles, Doubles]:

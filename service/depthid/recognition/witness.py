@@ -7,7 +7,7 @@ from depthid.bundle.manifest import Manifest
 from depthid.domain.identity import Likelihoods, Match, Reason
 from depthid.domain.observation import Flaw, Observation, Posture
 from depthid.recognition.decision import decide
-from depthid.recognition.evidence import GRADE_WORTH, Evidence, Glimpse, Grade, Probe
+from depthid.recognition.evidence import Evidence, Glimpse, Grade, Probe
 from depthid.recognition.scoring import Comparison, Scorer
 
 LATELY_S = 1.2  # of views, which are compared with all that came before
@@ -40,6 +40,10 @@ class Witness:
         if self.probe is None:
             self._lack = _lack_of(seen) or Reason.JUST_SEEN
 
+    def has_other_lack(self, given: Likelihoods) -> bool:
+        """Whether a track without evidence now lacks it for another reason than was `given`."""
+        return self.probe is None and self._lack is not given.shortfall
+
     def see(self, glimpse: Glimpse, seen: Observation, scorer: Scorer) -> None:
         if self._lately and glimpse.at_s < self._lately[-1][0].at_s:  # the clock was reset
             self._lately.clear()
@@ -59,14 +63,14 @@ class Witness:
                     self._add(each)
 
     def likelihoods(self, matches: tuple[Match, ...], enrolled: int) -> Likelihoods:
-        rule, seen_s = self._manifest.rule, self._evidence.seen_s
+        rule, seen_s = self._manifest.rule, sum(self._evidence.seen_s)
         if self.probe is None:
             return Likelihoods(enrolled=enrolled, shortfall=self._lack)
-        is_ample = seen_s[Grade.WHOLE] >= min(AMPLE_S, seen_s.sum())
-        shortfall = Reason.JUST_SEEN if seen_s.sum() < rule.min_evidence_s else None if is_ample else self._lack
+        is_ample = self._evidence.seen_s[Grade.WHOLE] >= min(AMPLE_S, seen_s)
+        shortfall = Reason.JUST_SEEN if seen_s < rule.min_evidence_s else None if is_ample else self._lack
         # With nobody enrolled, there is nobody to mistake for a stranger.
-        watched_s = seen_s @ GRADE_WORTH if enrolled else seen_s.sum()
-        ripe = bool(watched_s >= max(rule.min_evidence_s, rule.patience_s))
+        watched_s = self._evidence.watched_s if enrolled else seen_s
+        ripe = watched_s >= max(rule.min_evidence_s, rule.patience_s)
         appearance = self.probe.direction.astype("<f2").tobytes()
         return Likelihoods(matches, enrolled, self._evidence.worth_s, shortfall, ripe, self._breaks, appearance)
 
@@ -81,15 +85,15 @@ class Witness:
         (last_before, before), *later = self._lately
         if len(later) < MIN_LATELY or later[-1][0].at_s - last_before.at_s < LATELY_S:
             return False
-        lately = Evidence(self._manifest)
-        for glimpse, _ in later:
-            lately.add(glimpse)
+        lately = Evidence(self._manifest, (glimpse for glimpse, _ in later))
         is_doubted = later[-1][0].at_s - self._doubted_s <= DOUBT_S
-        if lately.seen_s[: Grade.POOR if is_doubted else Grade.PARTIAL].sum() < 0.75 * lately.seen_s.sum():
+        if sum(lately.seen_s[: Grade.POOR if is_doubted else Grade.PARTIAL]) < 0.75 * sum(lately.seen_s):
             return False
         if scorer.log_ratio_between(before, now := lately.probe()) < SWAPPED_AT[not is_doubted]:
             return True
         # Look-alikes pass for each other, but each fits their own samples better.
+        if scorer.nearest(before) == scorer.nearest(now):
+            return False
         names = set(map(_name_of, scorer.compare([before, now])))
         return None not in names and len(names) == 2
 

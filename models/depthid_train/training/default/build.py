@@ -18,7 +18,7 @@ from depthid_train.networks.compact import CompactNet
 from depthid_train.networks.export import export_bundle
 from depthid_train.networks.weights import read_bundle_weights, under
 from depthid_train.progress import progress_bar
-from depthid_train.training.default.corpus import render_corpus, runs, stills
+from depthid_train.training.default.corpus import render_corpus, runs, stills, walks
 from depthid_train.training.default.frame_stage import train_frame_net
 from depthid_train.training.default.head_stage import train_head
 from depthid_train.training.default.recipe import PretrainingRecipe
@@ -45,8 +45,9 @@ def pretrain(job: Job) -> Report:
     net, quality = train_frame_net(still_corpus, frames, recipe.run, hardware, path, weights)
 
     unseen = range(seen.stop, seen.stop + head.bodies)
-    draw = functools.partial(runs, seed=seed, rate_hz=recipe.rate_hz, steps=head.length, probes=head.probes)
-    path = job.work / f"runs-{fingerprint(draw.keywords, unseen)}.npy"
+    film = walks if head.walks_only else runs
+    draw = functools.partial(film, seed=seed, rate_hz=recipe.rate_hz, steps=head.length, probes=head.probes)
+    path = job.work / f"{film.__name__}-{fingerprint(draw.keywords, unseen)}.npy"
     run_corpus = render_corpus(path, draw, unseen, (1 + head.probes) * head.length, workers)
     embeddings = _embed(net, run_corpus, hardware).unflatten(1, (1 + head.probes, head.length))
     whitening = whitening_of(embeddings[:, 0], head.shrinkage)
@@ -56,7 +57,7 @@ def pretrain(job: Job) -> Report:
 
     export_bundle(net, gallery_head, manifest, np.array(run_corpus[0, : head.length]), destination)
     conditions = {"data": f"simulated, {frames.bodies} bodies for the CNN and {head.bodies} for the LSTM and RTA"}
-    advice = f"The threshold is the recipe's. Check it: depthid evaluate --dataset DIR --model {destination}"
+    advice = f"Its rule is not fitted yet: depthid train rule --model {destination} --out {destination}"
     return Report("Pre-trained on simulated bodies", conditions, [], {"bundle": str(destination)}, [advice])
 
 

@@ -15,11 +15,11 @@ from depthid.bundle.encoding import IMAGE_SHAPES, encode
 from depthid.domain.arrays import Bytes
 from depthid.domain.observation import Patch
 from depthid_train.progress import progress_bar
-from depthid_train.simulator.activities import draw_run
+from depthid_train.simulator.activities import draw_run, perform
 from depthid_train.simulator.bodies import Body, BodyModel, with_weight_change
 from depthid_train.simulator.outfits import dress
 from depthid_train.simulator.populations import ADULTS, ELDERLY, YOUNG_MEN, YOUNG_WOMEN
-from depthid_train.simulator.shots import spoil
+from depthid_train.simulator.shots import draw_viewpoint, spoil
 from depthid_train.simulator.skeleton import Figure
 
 # Half come from narrow populations, in which height, sex and age tell nobody apart.
@@ -44,6 +44,16 @@ def runs(body_seed: int, *, seed: int, rate_hz: float, steps: int, probes: int) 
         run = draw_run(body, figure, times_s.tolist(), rng, enrols=not outfit)
         spoiled_share = rng.uniform(0, 0.5) if outfit else 0.0
         patches += [spoil(patch, rng) if rng.random() < spoiled_share else patch for patch in run]
+    return patches
+
+
+def walks(body_seed: int, *, seed: int, rate_hz: float, steps: int, probes: int) -> list[Patch]:
+    """Unbroken walks before a wall sensor, in which a gait can be seen. Every other one is in a coat."""
+    rng, patches = np.random.default_rng([seed, body_seed]), list[Patch]()
+    body, times_s = _wardrobe(body_seed, 1, rng)[0][0], [step / rate_hz for step in range(steps)]
+    for outfit in range(1 + probes):
+        figure, view = dress(_body_model(), body, outfit, coat=outfit % 2 == 1), draw_viewpoint(rng, "wall")
+        patches += perform(body, figure, "walk", view, rng.uniform(0, 360), times_s, rng)
     return patches
 
 
