@@ -150,3 +150,6 @@ def test_a_carer_s_token_expires_is_kept_from_a_bedroom_and_pauses_only_for_a_se
     wait_for(lambda: not service.get("/v1/sensors/bedroom")["paused"])
     go_to(page, "Live")
     expect(picture(page)).to_contain_text("Your token may not see")
+    for title in ("Visits", "Events"):
+        go_to(page, title)
+        assert button(page, "Export CSV").count() == 0

@@ -93,6 +93,11 @@ def test_a_correction_reaches_another_open_page(page, service):
     expect(rows(other).filter(has_text="Ada")).to_have_count(0)
     assert service.get("/v1/visits")["visits"][0]["person_id"] == bo
 
+    button(here(page, "Bo"), "Wrong name?").click()
+    page.get_by_label("Who is it?").select_option("Someone who is not enrolled")
+    confirm(page, "Correct")
+    expect(here(page, "Unknown")).to_contain_text("Marked as not enrolled")
+
 
 def test_no_sensor_nobody_enrolled_and_a_full_disk_are_each_explained(tab, service):
     answer = service.get("/v1/identities") | {"storage_error": "the disk is full"}

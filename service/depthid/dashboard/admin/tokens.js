@@ -8,7 +8,8 @@ import { checkbox, field, fieldGroup, nameInput, numberInput, select } from "../
 import { loaded } from "../ui/loading.js";
 import { button, card, emptyState, hint, joined, pill } from "../ui/parts.js";
 
-const ROLE_HELP = "Read-only looks. Staff also acknowledge alerts, correct names and pause a sensor for a set time.";
+const ROLE_HELP =
+  "Read-only looks and exports history. Staff look, acknowledge alerts, correct names and pause a sensor for a set time.";
 
 export function tokenCard({ site, session }, signal, onChanged) {
   const hasExpired = ({ expires_at }) => Boolean(expires_at) && Date.parse(expires_at) < Date.now();

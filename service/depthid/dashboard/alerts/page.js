@@ -49,7 +49,7 @@ export function alertsPage({ app, signal }) {
     "div",
     {},
     pageHead("Alerts", NO_ALARM),
-    h("div", { class: "stack" }, armingCard(app, signal), open.element, card("Acknowledged", {}, past.element)),
+    h("div", { class: "stack" }, open.element, armingCard(app, signal), card("Acknowledged", {}, past.element)),
   );
 }
 

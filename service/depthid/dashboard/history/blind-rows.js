@@ -8,13 +8,17 @@ import { joined, named } from "../ui/parts.js";
 
 const TOGETHER_MS = 5000;
 
+/** Rounded, so that pieces of about the same length can be told as one. Null while it lasts. */
+const minutesOf = (piece) => piece.ended && Math.round(secondsIn([spanOf(piece)]) / 60);
+
 /** One restart blinds every sensor in turn, which is one piece of news. */
 function outagesOf(blind) {
   const outages = [];
   for (const piece of blind.toSorted((a, b) => Date.parse(a.began) - Date.parse(b.began))) {
     const isNear = (time) => Math.abs(Date.parse(time) - Date.parse(piece.began)) < TOGETHER_MS;
     const last = outages.at(-1);
-    if (last?.pieces.some(({ began, ended }) => isNear(began) || isNear(ended))) last.pieces.push(piece);
+    const isAftermath = minutesOf(piece) === 0 && last?.pieces.some(({ ended }) => isNear(ended));
+    if (isAftermath || isNear(last?.began)) last.pieces.push(piece);
     else outages.push({ isBlind: true, began: piece.began, pieces: [piece] });
   }
   return outages;
@@ -39,7 +43,8 @@ export function blindRow({ began, pieces }, columns) {
     blindWords(same),
     same.every(({ ended }) => ended) ? ` (${duration(secondsIn(same.map(spanOf)))})` : " (still)",
   ];
-  const causes = [...Map.groupBy(pieces, ({ reason }) => blindReason(reason)).values()].map(cause);
+  const alike = Map.groupBy(pieces, (piece) => `${blindReason(piece.reason)} ${minutesOf(piece)}`);
+  const causes = [...alike.values()].map(cause);
   const words = h("td", { colspan: columns - 1 }, h("span", { class: "swatch hatched" }), joined(causes, ". "));
   return h("tr", { class: "blind" }, h("td", {}, timeElement(began)), words);
 }

@@ -5,6 +5,7 @@ import { addDays, startOf, today } from "../core/days.js";
 import { remember } from "../core/router.js";
 import { byName, byText } from "../core/text.js";
 import { h, setChildren } from "../ui/dom.js";
+import { downloadButton } from "../ui/download.js";
 import { field, fieldGroup, selectKeeping } from "../ui/forms.js";
 import { loaded } from "../ui/loading.js";
 import { notice } from "../ui/parts.js";
@@ -71,6 +72,10 @@ export function filteredResults({ app: { site }, query, signal }, fieldsOf, sear
   site.on([], signal, () => content.reload().then(() => table?.reload())); // after an erasure, the name must go from here too
   return { element: content.element, refresh: () => table?.refresh() };
 }
+
+/** Staff may not export. */
+export const exportButton = ({ session }, addressOf) =>
+  session.role !== "staff" && downloadButton("Export CSV", addressOf);
 
 /** Two inputs, since a browser says nothing of a combined one until both parts are filled in. */
 function timeField(label, name, typed = "") {

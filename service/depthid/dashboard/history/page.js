@@ -3,13 +3,12 @@ import { correctName } from "../people/correction.js";
 import { isWhollyBlind } from "../timeline/blind.js";
 import { detailsSwitch } from "../ui/details.js";
 import { h } from "../ui/dom.js";
-import { downloadButton } from "../ui/download.js";
 import { counted, timeElement } from "../ui/format.js";
 import { pagedTable } from "../ui/loading.js";
 import { button, emptyState, hint, pageHead, row, table } from "../ui/parts.js";
 import { blindRow, withBlindRows } from "./blind-rows.js";
 import { describeEvent, eventDetails, KINDS } from "./events.js";
-import { filteredResults } from "./filters.js";
+import { exportButton, filteredResults } from "./filters.js";
 import { VISIT_HEADINGS, visitRow } from "./visit-rows.js";
 
 const PAGE = 50;
@@ -48,7 +47,7 @@ export function historyPage(route) {
   const { element, refresh } = filteredResults(route, fieldsOf, search);
   app.site.keepFresh(route.signal, refresh, { intervalMs: 10000 });
   const subtitle = `Newest first. Events are erased after ${counted(app.session.retention_days, "day")}.`;
-  const exporting = downloadButton("Export CSV", () => withQuery("v1/history.csv", filters));
+  const exporting = exportButton(app, () => withQuery("v1/history.csv", filters));
   return h("div", {}, pageHead("Events", subtitle, detailsSwitch(), exporting), element);
 }
 

@@ -2,12 +2,11 @@ import { api, withQuery } from "../core/api.js";
 import { VISIT_EVENTS } from "../people/whereabouts.js";
 import { isWhollyBlind } from "../timeline/blind.js";
 import { h } from "../ui/dom.js";
-import { downloadButton } from "../ui/download.js";
 import { counted, duration } from "../ui/format.js";
 import { pagedTable } from "../ui/loading.js";
 import { hint, pageHead } from "../ui/parts.js";
 import { blindRow, withBlindRows } from "./blind-rows.js";
-import { filteredResults, placeQuery } from "./filters.js";
+import { exportButton, filteredResults, placeQuery } from "./filters.js";
 import { placeTimes, VISIT_HEADINGS, visitRow } from "./visit-rows.js";
 
 const PAGE = 50;
@@ -51,7 +50,7 @@ export function visitsPage(route) {
     pageHead(
       "Visits",
       subtitle,
-      downloadButton("Export CSV", () => withQuery("v1/visits.csv", filters)),
+      exportButton(app, () => withQuery("v1/visits.csv", filters)),
     ),
     element,
   );

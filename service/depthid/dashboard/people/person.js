@@ -96,7 +96,7 @@ function erase(address, name) {
   ask(`Erase ${name}?`, {
     fields: [
       h("p", {}, "Their name, samples and history are erased, and they become unknown. This cannot be undone."),
-      notice("warn", "Backups and exports made earlier still hold their data."),
+      notice("warn", "Backups that were downloaded or copied, and exports, still hold their data."),
     ],
     submitLabel: "Erase for good",
     look: "danger",
@@ -105,7 +105,7 @@ function erase(address, name) {
       location.replace("#/people");
       tell(
         "Erased",
-        h("p", {}, "depthid holds nothing of them now."),
+        h("p", {}, "Their name, samples and history are gone."),
         warnings.map((text) => notice("warn", sentence(text))),
       );
     },

@@ -1,7 +1,7 @@
 // Where someone was through a day: a lane for each place, or one lane for each day of a week.
 
 import { daysFrom, windowOf } from "../core/days.js";
-import { spanOf, union, without } from "../core/spans.js";
+import { spanOf, union, within, without } from "../core/spans.js";
 import { byText } from "../core/text.js";
 import { h } from "../ui/dom.js";
 import { dayName, duration } from "../ui/format.js";
@@ -27,6 +27,18 @@ function seenSpans(stays, blind) {
   return union(stays.flatMap((stay) => without(spanOf(stay), holes(stay))));
 }
 
+/** A zone has no sensor of its own: it is blind to someone while the room that they are in is. */
+function blindInZones(stays, blind) {
+  const during = (stay, each) =>
+    within([spanOf(each)], { since: stay.began, until: stay.ended }).map((span) => {
+      const [began, ended] = span.map((timeMs) => new Date(timeMs).toISOString());
+      return { ...each, sensor: null, began, ended };
+    });
+  return blind.flatMap((each) =>
+    each.sensor ? stays.filter(({ sensor }) => sensor === each.sensor).flatMap((stay) => during(stay, each)) : each,
+  );
+}
+
 const blindBands = (blind, window) => blind.map((each) => bands([spanOf(each)], window, "hatched", blindTitle(each)));
 
 function lane(label, day, total, ...content) {
@@ -49,13 +61,14 @@ export function dayTimeline(found, siteRooms) {
   const { day, blind, totals } = found;
   const [window, stays, rooms] = [windowOf(day), staysOf(found), roomsOf([found], siteRooms)];
   const telling = rooms.filter((room) => [...stays, ...blind].some((each) => each.room === room));
+  const zoneBlind = blindInZones(stays, blind);
   const placeLane = (label, look, ownStays, ownBlind, seconds) =>
     lane(
-      named(label),
+      [named(label), look === "in-zone" && h("span", { class: "kind" }, " (zone)")],
       day,
       totalOf(seconds, ownBlind, window),
       blindBands(ownBlind, window),
-      bands(seenSpans(ownStays, blind), window, look, label),
+      bands(seenSpans(ownStays, ownBlind), window, look, label),
     );
   const roomLane = (room) =>
     placeLane(
@@ -70,7 +83,7 @@ export function dayTimeline(found, siteRooms) {
       zone,
       "in-zone",
       stays.filter((stay) => stay.zone_id === zone_id),
-      blind.filter(({ sensor }) => !sensor),
+      zoneBlind,
       seconds,
     );
   return lanes(day, [telling.length ? telling.map(roomLane) : roomLane("Anywhere"), totals.zones.map(zoneLane)]);

@@ -38,12 +38,16 @@ export const plainDate = (day) => date(startOf(day));
 export const weekName = (monday) =>
   new Intl.DateTimeFormat(undefined, { dateStyle: "long" }).formatRange(startOf(monday), startOf(addDays(monday, 6)));
 
+/** A line never breaks between the two. */
+const amount = (count, unit) => `${count}\u00a0${unit}`;
+
 /** With no more than two units. */
 export function duration(seconds) {
-  if (Math.round(seconds) < 60) return `${Math.round(seconds)} s`;
+  if (Math.round(seconds) < 60) return amount(Math.round(seconds), "s");
   const minutes = Math.round(seconds / 60);
-  if (minutes < 60) return `${minutes} min`;
-  return minutes % 60 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${minutes / 60} h`;
+  if (minutes < 60) return amount(minutes, "min");
+  const hours = amount(Math.floor(minutes / 60), "h");
+  return minutes % 60 ? `${hours} ${amount(minutes % 60, "min")}` : hours;
 }
 
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
