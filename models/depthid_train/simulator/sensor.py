@@ -48,7 +48,7 @@ def sense(exact_mm: Floats, sensor: Sensor, rng: np.random.Generator) -> Depth:
         is_body = depth_mm > 0
         depth_mm = _blur_inside(depth_mm, rng.uniform(1, 2) * scale, step_mm=90)
         waves = 0.8 * blobs(exact_mm.shape, 11 * scale, rng) + 0.5 * blobs(exact_mm.shape, 4 * scale, rng)
-        depth_mm = depth_mm + waves * (depth_mm / 1000) ** 2 * rng.uniform(*STEREO_WAVES_MM)
+        depth_mm += waves * (depth_mm / 1000) ** 2 * rng.uniform(*STEREO_WAVES_MM)
     else:
         # Time of flight loses grazing and mixed pixels, so the outline shrinks.
         depth_mm = _fray(exact_mm, rng, 0.8, level=rng.uniform(0.42, 0.75), roughness=rng.uniform(0.02, 0.14))

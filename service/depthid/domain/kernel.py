@@ -25,7 +25,7 @@ kernels: list[Any] = []
 def kernel(function: Function) -> Function:
     """Compile with numba on first use, cache the result on disk, and keep the signature for type checking."""
     compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
-    _seed_cache(Path(compiled.stats.cache_path), Path(function.__code__.co_filename).stem)
+    _seed_cache(Path(str(compiled.stats.cache_path)), Path(function.__code__.co_filename).stem)
     kernels.append(compiled)
     return cast(Function, compiled)
 

@@ -110,7 +110,7 @@ class Broker:
         for topic_filter, handler in self._listeners:
             if topic_matches_sub(topic_filter, message.topic):
                 try:
-                    handler(message.topic, message.payload)
+                    handler(message.topic, bytes(message.payload))
                 except Exception as error:  # it would end the connection's thread
                     log.error(str(error), job="MQTT command", exc_info=not isinstance(error, InputError))
 

@@ -40,7 +40,7 @@ class Body(NamedTuple):
     person_likeness: float = 0.0  # their sum
 
     def judged(self, postures: tuple[float, ...]) -> "Body":
-        return self._make((*self[:-2], postures, sum(postures)))
+        return self._replace(postures=postures, person_likeness=sum(postures))
 
     @property
     def standing(self) -> float:
