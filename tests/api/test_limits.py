@@ -1,8 +1,10 @@
 """What keeps the door open for admins, and what warns them."""
 
 import json
+import resource
 import socket
 import threading
+import zipfile
 from contextlib import ExitStack
 
 import pytest
@@ -13,6 +15,7 @@ from depthid.cli import http_protocol
 from tests.api.service import bearer
 from tests.sources.samples import depthid
 from tests.support.figures import ADA, save_recording, stand
+from tests.support.servers import self_signed
 from tests.support.waiting import PATIENCE_S, wait_for
 
 
@@ -24,6 +27,25 @@ def test_a_thousand_idle_sockets_keep_nobody_out(service, monkeypatch):
         assert service.client().get("/healthz").status_code == 200
         assert service.http.get("/v1/people").status_code == 200
         assert stream.next()["type"] == "snapshot"
+
+
+def test_nor_do_they_before_a_tls_handshake_under_the_usual_limit_of_files(serve, tmp_path):
+    certificate, key = self_signed(tmp_path)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limits[1]))
+        service = serve(api={"tls_certificate": certificate, "tls_key": key})
+        for _ in range(1000):
+            stack.enter_context(socket.create_connection(("127.0.0.1", service.port)))
+        assert service.client().get("/healthz").status_code == 200
+
+
+def test_a_zip_whose_size_cannot_be_trusted_is_not_unpacked(service, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_BZIP2) as archive:
+        archive.write(save_recording(tmp_path / "a.npz", stand(ADA, 0.2)), "a.npz")
+    files = {"recordings": ("a.zip", (tmp_path / "a.zip").read_bytes())}
+    assert "ordinary zip" in service.http.post("/v1/people", data={"name": "Ada"}, files=files).json()["detail"]
 
 
 @pytest.mark.parametrize("sent", [b"", b"GET /healthz HT", b"GET /healthz HTTP/1.1\r\nHost: a\r\n\r\nGET /"])

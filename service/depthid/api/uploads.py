@@ -11,6 +11,7 @@ from pathlib import Path
 from fastapi import UploadFile
 
 from depthid.domain.errors import InputError
+from depthid.sources.recordings.zipped import is_plain
 from depthid.store.database import StorageError
 from depthid.store.scratch import PREFIX, scratch_folder
 
@@ -69,6 +70,8 @@ def _extract(upload: UploadFile, path: Path, room_bytes: int) -> Path:
             members = [each for each in archive.infolist() if not each.filename.startswith("__MACOSX/")]
             if len(members) > MAX_UNPACKED_FILES or sum(each.file_size for each in members) > room_bytes:
                 raise InputError(f"{path}: unpacks to more than the upload limit, or {MAX_UNPACKED_FILES} files")
+            if not all(map(is_plain, members)):
+                raise InputError(f"{path}: is encrypted, or compressed in an unusual way; save it as an ordinary zip")
             path.mkdir()
             archive.extractall(path, members)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from depthid.config.api import ApiSettings
 from depthid.domain.errors import InputError
 
 GRACE_S = 3
+OPEN_FILES = 10_000
 MAX_OTHER_CONNECTIONS = 500  # beyond these and the event streams, a request gets 503
 
 
@@ -39,6 +41,7 @@ def serving_api(app: FastAPI, listener: socket.socket, settings: ApiSettings, fa
     except OSError as error:
         cause = "not a PEM certificate and its key" if isinstance(error, ssl.SSLError) else error.strerror
         raise InputError(f"{settings.tls_certificate}, {settings.tls_key}: {cause}") from error
+    _allow_open_files()
     server = uvicorn.Server(config)
 
     def run() -> None:
@@ -57,6 +60,17 @@ def serving_api(app: FastAPI, listener: socket.socket, settings: ApiSettings, fa
     finally:
         server.should_exit = True
         thread.join(2 * GRACE_S)
+
+
+def _allow_open_files() -> None:
+    """A socket that is silent before its TLS handshake is out of uvicorn's sight, and the usual limit is 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _address(listener: socket.socket, settings: ApiSettings) -> str:

@@ -58,8 +58,7 @@ class Member:
         entry = self.files[self.inside]
         if entry.file_size > MAX_MEMBER_BYTES:
             raise InputError(f"{self}: is over {MAX_MEMBER_BYTES >> 20} MB, too large to read in a zip; unzip it first")
-        # zipfile unpacks other methods without regard to the size that the entry declares.
-        if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if not is_plain(entry):
             raise InputError(f"{self}: is encrypted, or compressed in an unusual way; unzip it first")
         with self.archive.open(entry) as file:
             return file.read(entry.file_size)
@@ -69,6 +68,11 @@ class Member:
 
 
 File: TypeAlias = Path | Member
+
+
+def is_plain(entry: zipfile.ZipInfo) -> bool:
+    """Not encrypted, and stored or deflated. zipfile unpacks other methods without regard to their declared size."""
+    return not entry.flag_bits & 1 and entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def size_of(file: File) -> int:
