@@ -46,13 +46,37 @@ def test_without_stamps_the_recorders_clock_is_used(tmp_path):
     assert_is_room(write_bag(tmp_path / "a.bag", room(), 5, CAMERA, stamped=False))
 
 
+def test_topics_need_no_namespace(tmp_path):
+    assert_is_room(write_bag(tmp_path / "a.bag", room(), 5, CAMERA, {"depth": "16UC1"}, infos={"camera_info": 1}))
+
+
+def test_an_empty_first_image_costs_only_itself(tmp_path):
+    path = write_bag(tmp_path / "a.bag", [np.zeros((0, 0), np.uint16), *room()], 5, CAMERA)
+    empty, *frames = open_recording(path)
+    assert "frame 0" in empty.error
+    assert np.array_equal([frame.depth_mm for frame in frames], room())
+
+
+def test_an_mcap_of_ros1_is_not_called_damaged(tmp_path):
+    file = next(write_bag(tmp_path / "mcap", room(), 5, CAMERA).glob("*.mcap"))
+    file.write_bytes(file.read_bytes().replace(b"ros2", b"ros1", 1))
+    assert "give the .bag that it was made from" in depthid("inspect", file).err
+
+
+def test_matroska_with_a_calibration_of_another_kind(tmp_path):
+    path = write_mkv(tmp_path / "a.mkv", room(), 5, CAMERA)
+    path.write_bytes(path.read_bytes().replace(b"Cameras", b"Sensors"))
+    assert_is_room(path, intrinsics=CAMERA)
+
+
 def test_matroska(tmp_path):
     assert_is_room(write_mkv(tmp_path / "a.mkv", room(), 5, CAMERA))
 
 
-def test_what_realsenses_own_recorder_writes(tmp_path, monkeypatch):
+@pytest.mark.parametrize("compressed", [False, True])
+def test_what_realsenses_own_recorder_writes(tmp_path, monkeypatch, compressed):
     without_discovery(tmp_path, monkeypatch)
-    assert_is_room(write_realsense(tmp_path / "a.db3", room(), 5, CAMERA))
+    assert_is_room(write_realsense(tmp_path / "a.db3", room(), 5, CAMERA, compressed))
 
 
 def test_among_several_depth_topics_the_user_chooses(tmp_path):

@@ -119,6 +119,40 @@ def test_headerless_metres_with_their_size_given(tmp_path):
     assert np.array_equal(read_depth(tmp_path / "a.raw", depth_scale=1000, size_wh_px=(32, 24)), room())
 
 
+@pytest.mark.parametrize("nothing", [0, np.nan])
+def test_headerless_floats_whose_frames_all_begin_blank(tmp_path, nothing):
+    frames = np.full((64, 120, 160), nothing, "<f4")
+    frames[:, 30:100, 60:90] = room(64, (70, 30))
+    frames.tofile(tmp_path / "a_160x120.raw")
+    assert np.array_equal(read_depth(tmp_path / "a_160x120.raw"), np.nan_to_num(frames))
+
+
+@pytest.mark.parametrize(
+    ("shape", "said", "advice"), [((424, 512), "424x512", "512x424"), ((720, 1280), "640x480", "1280x")]
+)
+def test_a_wrong_size_is_not_read_as_garbage(tmp_path, shape, said, advice):
+    frame = room(1, shape)[0]
+    frame[:, : shape[1] // 3] //= 2
+    frame.tofile(tmp_path / "a.raw")
+    assert f"give --size {advice}" in depthid("inspect", tmp_path / "a.raw", "--size", said).err
+    assert np.array_equal(read_depth(tmp_path / "a.raw", size_wh_px=shape[::-1])[0], frame)
+
+
+def test_another_sensors_frame_size_or_a_given_one_shows_which_axis_is_time(tmp_path):
+    savemat(tmp_path / "a.mat", {"depth": room(2, (240, 424))})
+    assert np.array_equal(read_depth(tmp_path / "a.mat"), room(2, (240, 424)))
+    np.save(tmp_path / "a.npy", FRAMES_LAST)
+    assert np.array_equal(read_depth(tmp_path / "a.npy", size_wh_px=(32, 24)), room())
+
+
+@pytest.mark.parametrize(
+    "intrinsics", ["285,160,285,120", "571,571,320,240"], ids=["a matrix's order", "a larger frame's"]
+)
+def test_intrinsics_that_do_not_fit_the_frames_are_mentioned(tmp_path, intrinsics):
+    result = depthid("inspect", save_frames(tmp_path, room(1, (240, 320))), "--intrinsics", intrinsics)
+    assert (result.status, "do not look like those of 320x240 frames" in result.err) == (0, True)
+
+
 def test_a_folder_from_rs_convert(tmp_path):
     for number, frame in enumerate(room()):
         stamp = f"{1640000000000.25 + 100 * number:.14f}"
@@ -147,6 +181,7 @@ def test_frame_numbers_need_no_padding_and_stray_files_are_passed_over(tmp_path)
     save_frames(tmp_path, np.zeros((12, 24, 32, 3), np.uint8), "c{}.png")
     save_frames(tmp_path, np.zeros((12, 24, 32, 3), np.uint8), "frame{}.jpg")
     save_frames(tmp_path, room(12) + 7, "ir_{}.png")
+    save_frames(tmp_path / "masks_drawn", np.zeros((12, 24, 32, 3), np.uint8))
     save_frames(tmp_path, room(12, (6, 8)), "frame{}_thumb.png")
     save_frames(tmp_path, room(1), "frame{} - Copy.png")
     save_frames(tmp_path, room(1), "background_depth.png")

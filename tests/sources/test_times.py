@@ -22,6 +22,10 @@ CLOCKS = {
     "device milliseconds": lambda ns: f"run_Depth_{ns % 10**14 / 1e6:.3f}",
     "simulated seconds": lambda ns: f"{round(ns % 10**14 / 1e9, 4)}",
     "date": lambda ns: f"{datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=ns // 1000):%Y-%m-%d_%H.%M.%S.%f}",
+    "day first": lambda ns: "14-11-2023_22-{:02}-{:02}.{:06}".format(
+        *divmod(ns // 10**9 % 1000, 60), ns // 1000 % 10**6
+    ),
+    ".NET ticks": lambda ns: f"{ns // 100 + 621_355_968 * 10**9}",
 }
 
 
@@ -57,8 +61,29 @@ def times_of(path, **options):
         b"1.0e-01\n3.0e-01\n9.0e-01\n",
         b"Zeit;Datei\n10,1;1.png\n10,3;2.png\n10,9;3.png\n",
         b"# 3 frames\n0 7.1\n1 7.3\n2 7.9\n",
+        b"10,1\n10,3\n10,9\n",
+        b"1.png;10,9\n2.png;11,1\n3.png;11,7\n",
+        b'1.png,"10,9"\n2.png,"11,1"\n3.png,"11,7"\n',
+        b"0,100\n1,300\n2,900\n",
+        b"0 100\n15 300\n30 900\n",
+        b"1700000000 950000000\n1700000001 150000000\n1700000001 750000000\n",
+        b"1700000000.850000000\n1700000001.50000000\n1700000001.650000000\n",
+        b"2011-09-26 23:59:59.900000000\n2011-09-27 00:00:00.100000000\n2011-09-27 00:00:00.700000000\n",
+        b"1.png,2025-03-01T14:05:09.9+01:00\n2.png,2025-03-01T14:05:10.1+01:00\n3.png,2025-03-01T14:05:10.7+01:00",
+        b"Take 2 of 5\n\ntime\n-0.1s\n0.1s\n0.7s\nTotal 3\n",
+        b"638400000001000000\n638400000003000000\n638400000009000000\n",
     ],
-    ids=["tum", "spreadsheet", "powershell", "kitti", "decimal commas", "counted"],
+    ids=[
+        *("tum", "spreadsheet", "powershell", "exponents", "decimal commas", "counted", "a decimal comma alone"),
+        *(
+            "a decimal comma last",
+            "quoted decimal commas",
+            "two columns",
+            "every 15th frame",
+            "seconds and nanoseconds",
+        ),
+        *("unpadded nanoseconds", "kitti at midnight", "iso", "title and total", ".NET ticks"),
+    ],
 )
 def test_a_list_gives_the_times_and_fps_overrules_it(tmp_path, listing):
     save_frames(tmp_path / "depth", room())
@@ -67,11 +92,34 @@ def test_a_list_gives_the_times_and_fps_overrules_it(tmp_path, listing):
     assert times_of(tmp_path, fps=10) == [0, 0.1, 0.2]
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "fps"),
+    [
+        ("timestamps.csv", [333_333 * n for n in range(20)], 30),  # the Kinect's SDK
+        ("Depth_Timestamps.txt", [round(8000 * n / 30) for n in range(20)], 30),  # libfreenect2
+        ("times.txt", [f"{n:.1f}" for n in range(20)], 1),
+        ("times.txt", [f"1 Mar 2025 14:05:{2 * n:02}" for n in range(20)], 0.5),
+        ("times.txt", [2 * n for n in range(20)], 30),  # a count
+        ("times.txt", [200 * n - 5000 * (n > 9) for n in range(20)], 5),  # the clock was set back
+    ],
+)
+def test_the_rate_of_a_list(tmp_path, name, values, fps):
+    save_frames(tmp_path / "depth_images", room(20))
+    (tmp_path / name).write_text("\n".join(map(str, values)))
+    assert times_of(tmp_path) == pytest.approx(np.arange(20) / fps, abs=1e-3)
+
+
 def test_a_list_that_does_not_fit_is_not_passed_over_in_silence(tmp_path):
     (save_frames(tmp_path, room()) / "depth.txt").write_text("0.1 a.png\n0.2 b.png\n")
     assert "depth.txt: has 2 times, which do not fit the 3 frames; give --fps" in depthid("inspect", tmp_path).err
     (tmp_path / "depth.txt").write_text("0.1\n0.3\n0.2\n")
     assert "do not rise" in depthid("inspect", tmp_path).err
+    (tmp_path / "depth.txt").write_text("0,0.1\n1,n/a\n2,0.3\n")
+    assert "the row of 2.png lacks a number" in depthid("inspect", tmp_path).err
+    (tmp_path / "depth.txt").write_text("100\n300\n200\n")
+    assert "do not rise" in depthid("inspect", tmp_path).err
+    (tmp_path / "depth.txt").write_text("1.000.100,5\n1.000.300,5\n1.000.900,5\n")
+    assert "give --fps" in depthid("inspect", tmp_path).err
     assert times_of(tmp_path, fps=10) == [0, 0.1, 0.2]
 
 
@@ -79,3 +127,8 @@ def test_times_beside_an_array_or_in_the_names_of_arrays(tmp_path):
     np.savez(tmp_path / "a.npz", depth=room(), timestamps=1.7e12 + np.array([0, 200, 800]))
     np.savez(tmp_path / "b.npz", **dict(zip(["5.05", "5.25", "5.85"], room(), strict=True)))
     assert times_of(tmp_path / "a.npz") == times_of(tmp_path / "b.npz") == [0, 0.2, 0.8]
+
+
+def test_an_arrays_times_may_repeat_and_its_name_may_give_their_unit(tmp_path):
+    np.savez(tmp_path / "a.npz", depth=room(4), time_ms=[0, 8000, 8000, 16000])
+    assert times_of(tmp_path / "a.npz") == [0, 8, 16, 24]

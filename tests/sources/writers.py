@@ -15,6 +15,7 @@ from rosbags.typesys import Stores, get_typestore
 
 START_NS = 1_700_000_000 * 10**9
 DEPTH_TOPIC = "/camera/depth/image_raw"
+INFOS = {"/camera/color/camera_info": 2, "/camera/depth/camera_info": 1}  # each with its zoom
 
 
 def rvl(depth_mm):
@@ -52,6 +53,7 @@ COMPRESSED = {
     "16UC1; compressedDepth rvl": lambda depth_mm: bytes(12) + rvl(depth_mm),
     "32FC1; compressedDepth": _inverse_png,
     "png": _png,
+    "16UC1; tiff compressed": lambda depth_mm: cv2.imencode(".tif", depth_mm)[1].tobytes(),
 }
 PLAIN = {
     "16UC1": lambda depth_mm: depth_mm,
@@ -61,12 +63,12 @@ PLAIN = {
 }
 
 
-def write_bag(path, frames, fps, camera, topics=None, stamped=True, distortion=(0,) * 5, compressed=False):
+def write_bag(path, frames, fps, camera, topics=None, stamped=True, distortion=(0,) * 5, compressed=False, infos=INFOS):
     """ROS 1 if it is named .bag, else a ROS 2 folder. `topics` gives each one's encoding."""
     is_ros1 = path.suffix == ".bag"
     store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_HUMBLE)
     storage = rosbag2.StoragePlugin.MCAP if "mcap" in path.name else rosbag2.StoragePlugin.SQLITE3
-    height, width = frames[0].shape
+    height, width = frames[-1].shape
     connections = {}
 
     def make(kind, *fields):
@@ -89,7 +91,7 @@ def write_bag(path, frames, fps, camera, topics=None, stamped=True, distortion=(
         if camera:
             k = np.array([camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1], float)
             region = make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
-            for name, zoom in (("/camera/color/camera_info", 2), ("/camera/depth/camera_info", 1)):
+            for name, zoom in infos.items():
                 lens = ("plumb_bob", np.array(distortion, float), k * zoom, np.eye(3).ravel(), np.zeros(12))
                 write(name, START_NS, "sensor_msgs/CameraInfo", height, width, *lens, 0, 0, region)
         for number, depth_mm in enumerate(frames):
@@ -101,7 +103,7 @@ def write_bag(path, frames, fps, camera, topics=None, stamped=True, distortion=(
                 else:
                     pixels = PLAIN[encoding](depth_mm)
                     layout = (int(pixels.dtype.byteorder == ">"), pixels.strides[0], pixels.view(np.uint8).ravel())
-                    write(topic, time_ns, "sensor_msgs/Image", height, width, encoding, *layout)
+                    write(topic, time_ns, "sensor_msgs/Image", *depth_mm.shape, encoding, *layout)
     return path
 
 
@@ -128,10 +130,10 @@ def write_mkv(path, frames, fps, camera, distortion=(0,) * 8):
 _RECORD = """
 import json, sys, time, numpy as np, pyrealsense2 as rs
 from tests.sources.realsense_device import SoftwareCamera
-path, fps, lens = sys.argv[1], *map(json.loads, sys.argv[2:])
+path, fps, lens, compressed = sys.argv[1], *map(json.loads, sys.argv[2:])
 frames = np.load(path + ".npy")
 camera = SoftwareCamera(rs, [(frames.shape[2], frames.shape[1], 30)], lens, unit_m=0.00025)
-recorder, queue = rs.recorder(path, camera.device), rs.frame_queue(1)
+recorder, queue = rs.recorder(path, camera.device, compressed), rs.frame_queue(1)
 camera.sensor.open(camera.profiles[0])
 camera.sensor.start(queue)
 for number, depth_mm in enumerate(frames):
@@ -144,10 +146,10 @@ del recorder
 """
 
 
-def write_realsense(path, frames, fps, camera):
+def write_realsense(path, frames, fps, camera, compressed=False):
     """In a process of its own, like every use of the SDK. Call `without_discovery` first."""
     np.save(f"{path}.npy", frames)
     root = __file__.rpartition("tests")[0]
-    command = [sys.executable, "-c", _RECORD, path, str(fps), json.dumps(astuple(camera))]
+    command = [sys.executable, "-c", _RECORD, path, str(fps), json.dumps(astuple(camera)), json.dumps(compressed)]
     subprocess.run(command, check=True, cwd=root, timeout=120)
     return path

@@ -13,6 +13,7 @@ from depthid.sources.recordings import names, times
 from depthid.sources.recordings.containers import CONTAINERS
 from depthid.sources.recordings.stack import (
     KINECT_SHAPES,
+    OTHER_SHAPES,
     Image,
     Pixels,
     Stack,
@@ -20,6 +21,7 @@ from depthid.sources.recordings.stack import (
     check_size,
     check_unpacked,
     frames_bytes,
+    is_time_last,
     reading,
 )
 from depthid.sources.recordings.zipped import File
@@ -39,7 +41,7 @@ def open_arrays(path: File, options: RecordingOptions, inside: str = "") -> Stac
         return _frame_per_array(path, {name: variables[name] for name in chosen}, options)
 
     depth = variables[chosen[0]]
-    axis, count, shape = _layout(path, depth)
+    axis, count, shape = _layout(path, depth, options)
     check_unpacked(path, frames_bytes(*shape, count), depth.held_bytes, options)
     group = chosen[0].rpartition("/")[0]
     bodies = [
@@ -48,7 +50,7 @@ def open_arrays(path: File, options: RecordingOptions, inside: str = "") -> Stac
         if names.says_body_index(name) and name != chosen[0] and name.rpartition("/")[0] == group
         if variable.shape == depth.shape
     ]
-    times_s = _times_s(path, [each for name, each in found.items() if names.says_time(name, group)], count)
+    times_s = _times_s(path, {name: each for name, each in found.items() if names.says_time(name, group)}, count)
 
     def images() -> Iterator[Image | UnreadableFrame]:
         with reading(path):
@@ -64,11 +66,12 @@ def open_arrays(path: File, options: RecordingOptions, inside: str = "") -> Stac
     return Stack(count, images, fps=times.usual_fps(times_s or []))
 
 
-def _times_s(path: File, candidates: list[Variable], count: int) -> list[float] | None:
-    for variable in candidates:
+def _times_s(path: File, candidates: dict[str, Variable], count: int) -> list[float] | None:
+    for name, variable in candidates.items():
         if variable.dtype.kind in "uif" and math.prod(variable.shape) == count:
             with reading(path):
-                return times.as_seconds(np.asarray(next(variable.slices(None))).ravel().tolist())
+                values = np.asarray(next(variable.slices(None))).ravel().tolist()
+            return times.as_seconds(values, is_declared=True, units_a_second=names.units_a_second(name))
     return None
 
 
@@ -82,7 +85,7 @@ def _depth_names(path: File, variables: dict[str, Variable], inside: str) -> lis
         lambda name: variables[name].dtype.itemsize > 1,
         names.may_be_depth,
         names.says_depth,
-        lambda name: any(sides in KINECT_SHAPES for sides in itertools.pairwise(variables[name].shape)),
+        lambda name: any(sides in KINECT_SHAPES + OTHER_SHAPES for sides in itertools.pairwise(variables[name].shape)),
     )
     numbered = len(set(map(names.series, chosen))) == 1 and all(len(variables[name].shape) == 2 for name in chosen)
     if len(chosen) > 1 and not numbered:
@@ -113,7 +116,7 @@ def _frame_per_array(path: File, named: dict[str, Variable], options: RecordingO
     return Stack(len(variables), images, fps=times.usual_fps(times_s or []))
 
 
-def _layout(path: File, variable: Variable) -> tuple[int | None, int, tuple[int, int]]:
+def _layout(path: File, variable: Variable, options: RecordingOptions) -> tuple[int | None, int, tuple[int, int]]:
     """The axis of time (None for a single frame), the number of frames, and their height and width."""
     axes = [axis for axis, side in enumerate(variable.shape) if side != 1]
     sides = tuple(variable.shape[axis] for axis in axes)
@@ -121,8 +124,8 @@ def _layout(path: File, variable: Variable) -> tuple[int | None, int, tuple[int,
         raise InputError(f"{path}: has the shape {variable.shape}, which is colour or not a stack of depth frames")
     axis = None
     if len(sides) == 3:
-        # A Kinect's frame size settles it; otherwise MATLAB's habit is frames last, and everyone else's frames first.
-        last = sides[1:] not in KINECT_SHAPES and (sides[:2] in KINECT_SHAPES or path.suffix.lower() == ".mat")
+        # MATLAB's habit is frames last, and everyone else's frames first.
+        last = is_time_last(sides, options, by_habit=path.suffix.lower() == ".mat")
         axis, sides = (axes[2], sides[:2]) if last else (axes[0], sides[1:])
     count = 1 if axis is None else variable.shape[axis]
     height, width = sides

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from depthid.domain.errors import InputError
 from depthid.sources.recordings.stack import importing, reading
 
 MAX_CHUNK_BYTES = 256 << 20  # recorders write about 1 MB, or one large message
@@ -53,12 +54,24 @@ def opened_bag(path: Path) -> Iterator[Bag]:
     with importing(path, "ros"):
         from rosbags import rosbag1, rosbag2
     is_ros1 = path.is_file() and path.suffix.lower() == ".bag"
+    if path.suffix.lower() == ".mcap":
+        _check_profile(path)
     mender = _MENDERS.get(path.suffix.lower(), "`ros2 bag reindex`")
     advice = f"if the recording was cut short, {mender} may save its frames"
     with reading(path, advice), rosbag1.Reader(path) if is_ros1 else rosbag2.Reader(_UriSafePath(path)) as reader:
         for file in path.glob("*.db3") if path.is_dir() else [path] * (path.suffix == ".db3"):
             _check_last_page(file)
         yield Bag(reader, _types(is_ros1), is_ros1)
+
+
+def _check_profile(mcap: Path) -> None:
+    """rosbags reads only ROS 2's, and its refusal of the others would pass for damage."""
+    with reading(mcap), mcap.open("rb") as file:
+        start = file.read(64)
+    length = int.from_bytes(start[17:21], "little")
+    if start.startswith(b"\x89MCAP") and len(start) >= 21 + length and (profile := start[21 : 21 + length]) != b"ros2":
+        kind = "ROS 1's messages; give the .bag that it was made from" if profile == b"ros1" else "no ROS 2 messages"
+        raise InputError(f"{mcap}: only ROS 2's MCAP is read, and this holds {kind}")
 
 
 def _check_last_page(database: Path) -> None:

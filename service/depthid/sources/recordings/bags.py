@@ -37,8 +37,8 @@ def open_bag(path: Path, options: RecordingOptions) -> Stack:
             raise InputError(f"{path}: is compressed in a way whose size cannot be checked; decompress it first")
     with opened_bag(path) as bag:
         topic = _depth_topic(path, bag, options.topic)
-        count, first = bag.count(topic), next(bag.messages(topic))
-        height, width = ros_images.decode(f"{path}, {topic}", first).shape
+        count = bag.count(topic)
+        first, (height, width) = _first_image(f"{path}, {topic}", bag, topic)
         check_size(path, height, width, count)
         check_unpacked(path, frames_bytes(height, width, count), sum(file.stat().st_size for file in files), options)
         intrinsics, distortion = _camera(bag, topic, first.header.frame_id, width, height)
@@ -69,6 +69,18 @@ def open_bag(path: Path, options: RecordingOptions) -> Stack:
     return Stack(count, images, intrinsics, fps, mm_per_unit, distortion)
 
 
+def _first_image(origin: str, bag: Bag, topic: str) -> tuple[Any, tuple[int, ...]]:
+    """The first message that can be decoded, and its size. A driver that is starting may send empty ones."""
+    errors = []
+    for message in itertools.islice(bag.messages(topic), _TIMED_FRAMES):
+        try:
+            with reading(origin):
+                return message, ros_images.decode(origin, message).shape
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
 def _stamp_s(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
@@ -89,16 +101,18 @@ def _uncompressed(topic: str) -> str:
 def _camera(
     bag: Bag, topic: str, frame_id: str, width: int, height: int
 ) -> tuple[Intrinsics | None, tuple[float, ...]]:
-    """From the camera_info beside the topic or, failing that, one for the same optical frame."""
+    """From the camera_info beside the topic, or one for the same optical frame, or one further up its name."""
     infos = {name: next(bag.messages(name)) for name in bag.topics(_CAMERA_INFO)}
     namespaces = {name: re.sub(r"(info/)?[^/]*$", "", name) for name in infos}
-    beside = [name for name in infos if topic.startswith(namespaces[name])]
-    beside.sort(key=lambda name: (len(namespaces[name]), names.says_depth(name)), reverse=True)
-    for name in beside + [name for name, info in infos.items() if frame_id and info.header.frame_id == frame_id]:
+    above = [name for name in infos if topic.startswith(namespaces[name])]
+    above.sort(key=lambda name: (len(namespaces[name]), names.says_depth(name)), reverse=True)
+    beside = [name for name in above if "/" not in _uncompressed(topic).removeprefix(namespaces[name])]
+    same_frame = [name for name in (*above, *infos) if frame_id and infos[name].header.frame_id == frame_id]
+    for name in beside + same_frame + above:
         info = infos[name]
         # ROS 2 has these three in lower case.
         k, p, d = (getattr(info, key if hasattr(info, key) else key.lower()).tolist() for key in "KPD")
-        is_rectified = "rect" in topic.rpartition(namespaces[name])[2] or "registered" in topic
+        is_rectified = "rect" in topic.removeprefix(namespaces[name]) or "registered" in topic
         fx, fy, cx, cy = (p[0], p[5], p[2], p[6]) if is_rectified and p[0] > 0 else (k[0], k[4], k[2], k[5])
         scale = width / (info.width or width)  # the images may have been binned or decimated
         if fx > 0 and fy > 0 and abs(scale * (info.height or height) - height) <= 0.02 * height:

@@ -1,5 +1,6 @@
 """A folder with a file per frame, among whatever else was saved there."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,25 +8,30 @@ from dataclasses import replace
 from depthid.domain.errors import InputError
 from depthid.domain.frame import UnreadableFrame
 from depthid.sources.options import RecordingOptions
-from depthid.sources.recordings import names, times
+from depthid.sources.recordings import names, time_lists, times
 from depthid.sources.recordings.files import FRAME_SUFFIXES, open_file, readable_files
+from depthid.sources.recordings.pictures import ColourError
 from depthid.sources.recordings.stack import Image, Stack, reading
 from depthid.sources.recordings.units import why_not_depth
 from depthid.sources.recordings.zipped import File, Member
+
+_DEPTH_FOLDER = re.compile(r"(raw|aligned)?[_ -]?depths?[_ -]?(0|raw|png|data|(image|img|frame|map)s?)?", re.IGNORECASE)
 
 
 def open_folder(folder: File, options: RecordingOptions) -> Stack:
     with reading(folder):
         subfolders = sorted((path for path in folder.iterdir() if path.is_dir()), key=str)
     streams = _streams(folder)
-    depth_folders = [path for path in subfolders if path.name.lower() == "depth"]
-    frames = _depth_frames(folder, _streams(depth_folders[0]) if depth_folders else streams, options)
+    inner = _depth_folder(folder, subfolders, has_frames=any(len(files) > 1 for files in streams.values()))
+    frames = _depth_frames(folder, _streams(inner) if inner else streams, options)
 
-    masks = [files for name, files in streams.items() if names.says_body_index(name) and files != frames]
+    masks = [files for name, files in streams.items() if names.says_body_index(name)]
     masks += [files for path in subfolders if names.says_body_index(path.name) for files in _streams(path).values()]
+    masks = [files for files in masks if files != frames and not _are_in_colour(files, options)]
     timed = _in_order(frames)
     bodies = _pair(list(timed), list(_in_order(max(masks, key=len, default=[]))))
-    timed = _as_listed(timed, options)
+    places = [inner, folder] if inner else [folder, *[folder.parent] * _is_part(folder)]
+    timed = _as_listed(timed, places, options)
 
     def images() -> Iterator[Image | UnreadableFrame]:
         for path, time_s in timed.items():
@@ -37,6 +43,29 @@ def open_folder(folder: File, options: RecordingOptions) -> Stack:
                 yield UnreadableFrame(str(error))
 
     return Stack(len(frames), images, fps=times.usual_fps([time_s or 0 for time_s in timed.values()]))
+
+
+def _is_part(folder: File) -> bool:
+    """Whether it is named as the depth of a recording is, which has other streams beside it."""
+    return _DEPTH_FOLDER.fullmatch(folder.name) is not None
+
+
+def _depth_folder(folder: File, subfolders: list[File], has_frames: bool) -> File | None:
+    """The one called `depth` or, unless the folder has frames of its own, one like `depth_images`."""
+    exact = [path for path in subfolders if path.name.lower() == "depth"]
+    chosen = exact or [path for path in subfolders if _is_part(path) and not has_frames]
+    if len(chosen) > 1:
+        raise InputError(f"{folder}: has several folders of depth ({', '.join(p.name for p in chosen)}); name one")
+    return chosen[0] if chosen else None
+
+
+def _are_in_colour(files: list[File], options: RecordingOptions) -> bool:
+    """Then they are a picture of a body index, or of a body, and no body index."""
+    try:
+        _read_frame(files[0], options)
+    except InputError as error:
+        return isinstance(error, ColourError)
+    return False
 
 
 def _read_frame(path: File, options: RecordingOptions) -> Image:
@@ -64,13 +93,13 @@ def _in_order(files: list[File]) -> dict[File, float | None]:
     return {files[index]: times_s[place] if times_s else None for place, index in enumerate(order)}
 
 
-def _as_listed(frames: dict[File, float | None], options: RecordingOptions) -> dict[File, float | None]:
-    """A list of times overrules the names. It lies among the frames, or beside their folder if that is `depth`."""
-    folder = next(iter(frames)).parent
-    places = [folder, folder.parent] if folder.name.lower() == "depth" else [folder]
-    listing = next((place / name for place in places for name in times.LISTS if (place / name).is_file()), None)
+def _as_listed(
+    frames: dict[File, float | None], places: list[File], options: RecordingOptions
+) -> dict[File, float | None]:
+    """A list of times, in the first of the places that has one, overrules the names."""
+    listing = time_lists.find_list(places)
     try:
-        return dict((listing and times.listed_times(listing, list(frames))) or frames)
+        return dict((listing and time_lists.listed_times(listing, list(frames))) or frames)
     except InputError:
         if options.fps or None not in frames.values():
             return frames

@@ -44,7 +44,10 @@ def open_matroska(path: Path, options: RecordingOptions) -> Stack:
         track = _depth_track(path, container, options.topic)
         index, width, height = track.index, track.width, track.height
         check_size(path, height, width)
-        intrinsics, distortion = _calibration(container, width, height)
+        try:
+            intrinsics, distortion = _calibration(container, width, height)
+        except (LookupError, TypeError, ValueError, AttributeError):  # another maker's, so --intrinsics is asked for
+            intrinsics, distortion = None, ()
         times_s = [float(packet.pts * packet.time_base) for packet in container.demux(track) if packet.size]
     check_size(path, height, width, len(times_s))
     check_unpacked(path, frames_bytes(height, width, len(times_s)), path.stat().st_size, options)

@@ -13,7 +13,7 @@ from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame, UnreadableFrame
 from depthid.sources.options import RecordingOptions
 from depthid.sources.recordings.recording import Recording
-from depthid.sources.recordings.stack import KINECT_SHAPES, Image, Pixels, Stack, check_size
+from depthid.sources.recordings.stack import Image, Pixels, Stack, check_size, is_time_last
 from depthid.sources.recordings.times import usual_fps
 
 NAME = "frames"  # stands where a file's name would in messages
@@ -25,7 +25,7 @@ def open_frames(frames: Iterable[Any], options: RecordingOptions) -> Recording:
     if hasattr(frames, "__array__") and len(shape := getattr(frames, "shape", ())) in (2, 3):
         if len(shape) == 2:
             frames = [frames]
-        elif shape[1:] not in KINECT_SHAPES and shape[:2] in KINECT_SHAPES:
+        elif is_time_last(tuple(shape), options):
             frames = np.moveaxis(np.asarray(frames), 2, 0)
     if not isinstance(frames, Iterable) or isinstance(frames, bytes):
         raise InputError(f"a recording is a path, an array or an iterable of frames, not {type(frames).__name__}")

@@ -10,7 +10,7 @@ _NOT_DEPTH = re.compile(r"(?<![a-z])ir(?![a-z])|infra(red|\d)|colou?r|rgb|thumb|
 # BIWI gives each file of one frame its own letter and time: 000_000123-b_1354_depth.pgm.
 _BIWI_PART = re.compile(r"-[a-e]_\d+(?=_)")
 _NUMBER = re.compile(r"\d+(?:\.\d+(?!\.?\d))?")  # in 10.15.30.5, only the last dot is a decimal point
-_TIME = re.compile(r"t|ts|(depth_?)?(times?|(time_?)?stamps?)(_[mun]?s)?", re.IGNORECASE)
+_TIME = re.compile(r"t|ts|(depth_?)?(times?|(time_?)?stamps?)(_(?P<unit>[mun]?s))?", re.IGNORECASE)
 
 
 def says_depth(name: str) -> bool:
@@ -25,6 +25,12 @@ def says_time(name: str, group: str) -> bool:
     """Whether an array holds the times of the frames in `group`."""
     its_group, _, last = name.rpartition("/")
     return its_group == group and _TIME.fullmatch(last) is not None
+
+
+def units_a_second(name: str) -> float | None:
+    """1000 for an array called `time_ms`; None if its name has no unit."""
+    match = _TIME.fullmatch(name.rpartition("/")[2].lower())
+    return {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}.get(match["unit"]) if match else None
 
 
 def may_be_depth(name: str) -> bool:

@@ -9,11 +9,13 @@ import numpy as np
 from depthid.domain.errors import InputError
 from depthid.sources.options import RecordingOptions
 from depthid.sources.recordings.pictures import mend_byte_order
-from depthid.sources.recordings.stack import KINECT_SHAPES, Image, Stack, check_size, reading
+from depthid.sources.recordings.stack import KINECT_SHAPES, OTHER_SHAPES, Image, Pixels, Stack, check_size, reading
 from depthid.sources.recordings.zipped import File, size_of
 
 _TYPES = [np.dtype(code) for code in ("<u2", "<f4", "<i4", "<f8", ">f4")]  # likeliest first
-_SAMPLES, _SAMPLE_BYTES = 64, 2048
+_SAMPLE_BYTES, _BYTES_A_SAMPLE, _MOST_SAMPLES = 512, 3000, 256
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+_USUAL_WIDTHS = sorted({width for _, width in KINECT_SHAPES + OTHER_SHAPES})
 
 
 def open_raw(path: File, options: RecordingOptions) -> Stack:
@@ -30,10 +32,13 @@ def open_raw(path: File, options: RecordingOptions) -> Stack:
 
     def images() -> Iterator[Image]:
         with reading(path), path.open("rb") as file:
+            is_checked = False
             for index in range(count):
                 pixels = np.frombuffer(file.read(frame_bytes), dtype).reshape(height, width)
-                origin = f"{path}, frame {index}" if count > 1 else str(path)
-                yield Image(origin, mend_byte_order(pixels) if dtype.itemsize == 2 else pixels)
+                pixels = mend_byte_order(pixels) if dtype.itemsize == 2 else pixels
+                if not is_checked and (is_checked := bool((pixels > 0).any())):
+                    _check_rows(path, pixels)
+                yield Image(f"{path}, frame {index}" if count > 1 else str(path), pixels)
 
     return Stack(count, images)
 
@@ -59,13 +64,35 @@ def _pixel_type(path: File, size: int, shapes: list[tuple[int, int]]) -> np.dtyp
     """Depth is smooth along a row, and read as the wrong type it is not."""
     with path.open("rb") as file:
         blocks = []
-        for offset in range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES // 8 * 8)):
-            file.seek(offset)
+        for number in range(min(_MOST_SAMPLES, size // _BYTES_A_SAMPLE + 1)):
+            # Even steps could fall on the same blank row of every frame.
+            file.seek(int(number * _GOLDEN_RATIO % 1 * size) // 8 * 8)
             blocks.append(file.read(_SAMPLE_BYTES))
     sample = b"".join(blocks)
     if not any(sample):  # blank, so only the size can tell
         return next((dtype for dtype in _TYPES for h, w in shapes if size == dtype.itemsize * h * w), _TYPES[0])
     return next((dtype for dtype in _TYPES if _is_smooth(sample, dtype)), _TYPES[0])
+
+
+def _check_rows(path: File, pixels: Pixels) -> None:
+    """Read at the wrong width, each row is a piece of the picture that has nothing to do with the row above."""
+    height, width = pixels.shape
+    values = pixels.ravel()
+
+    def share_of_edges(row_length: int) -> float:
+        above, below = values[:-row_length:61], values[row_length::61]
+        with np.errstate(all="ignore"):
+            above, below = (np.nan_to_num(each.astype(np.float32), posinf=0).clip(0) for each in (above, below))
+            return np.count_nonzero(np.abs(below - above) > 0.1 * above) / max(1, np.count_nonzero(above))
+
+    if values.size < 50_000 or (as_given := share_of_edges(width)) < 0.25:
+        return
+    likeliest = min((height, *_USUAL_WIDTHS), key=share_of_edges)
+    if 2.5 * share_of_edges(likeliest) < as_given:
+        raise InputError(
+            f"{path}: its rows do not line up as {width}x{height}; they seem to be {likeliest} pixels wide, "
+            f"so give --size {likeliest}x{width if likeliest == height else 'HEIGHT'}"
+        )
 
 
 def _is_smooth(sample: bytes, dtype: np.dtype[Any]) -> bool:

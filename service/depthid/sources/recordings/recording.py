@@ -27,6 +27,7 @@ KINECT_INTRINSICS = {
     (240, 320): Intrinsics(285.6, 285.6, 160, 120),
 }
 PROBED_FRAMES = 100
+_OFF_CENTRE = 0.12  # of a side; an Azure Kinect's centre is off by a tenth
 
 
 class Recording:
@@ -64,8 +65,16 @@ class Recording:
 
     @property
     def assumption(self) -> str | None:
-        """What was guessed about the camera. Only the Kinect V2 has its frame size to itself."""
-        if self.options.intrinsics or self._stack.intrinsics or self.intrinsics in (None, KINECT_V2):
+        """What was guessed about the camera, or looks wrong. Only the Kinect V2 has its frame size to itself."""
+        if given := self.options.intrinsics:
+            is_central = max(abs(given.cx / self.width - 0.5), abs(given.cy / self.height - 0.5)) < _OFF_CENTRE
+            if is_central and 0.8 < given.fx / given.fy < 1.25:
+                return None
+            return (
+                f"--intrinsics do not look like those of {self.width}x{self.height} frames, unless these were cropped "
+                "or stretched; the order is fx,fy,cx,cy, and cx,cy lie near the middle"
+            )
+        if self._stack.intrinsics or self.intrinsics in (None, KINECT_V2):
             return None
         camera = KINECT_INTRINSICS[self.height, self.width]
         return (

@@ -9,6 +9,7 @@ import numpy as np
 from depthid.domain.errors import InputError
 from depthid.sources.recordings.pictures import PNG_START, decode_png
 from depthid.sources.recordings.stack import Pixels, check_size
+from depthid.sources.recordings.tiff import TIFF_STARTS, decode_tiff
 
 _TYPES = {"16uc1": "u2", "mono16": "u2", "z16": "u2", "16sc1": "i2", "32fc1": "f4", "64fc1": "f8"}
 _DEPTH_HEADER = struct.Struct("<iff")  # of compressedDepth: the codec, and the two constants of inverse depth
@@ -37,6 +38,8 @@ def decode(origin: str, message: Any) -> Pixels:
     content = message.data.tobytes()
     if content.startswith(PNG_START):
         return decode_png(origin, content)
+    if content.startswith(TIFF_STARTS):  # as the Kinect V2's kinect2_bridge sends it
+        return decode_tiff(origin, content)
     if "compresseddepth" not in message.format.lower():
         raise InputError(f"{origin}: was compressed as a picture ({message.format}), which loses the depth")
     body = content[_DEPTH_HEADER.size :]

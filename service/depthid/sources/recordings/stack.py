@@ -20,6 +20,10 @@ MAX_LOADED_BYTES = 2 << 30  # for what cannot be read a frame at a time
 ANY_FILE_BYTES, MAX_COMPRESSION = 1 << 30, 150
 _LEAST_FRAME_BYTES = 64 << 10  # however small a frame is, it takes time
 KINECT_SHAPES = ((424, 512), (480, 640), (240, 320))
+OTHER_SHAPES = (
+    *((480, 848), (720, 1280), (360, 640), (270, 480), (240, 424), (768, 1024)),  # RealSense
+    *((576, 640), (288, 320), (512, 512), (1024, 1024), (400, 640), (800, 1280), (530, 848)),  # Azure Kinect, Orbbec
+)
 
 Pixels: TypeAlias = NDArray[Any]  # in the file's own type and unit
 
@@ -61,6 +65,15 @@ class Variable:
 
 def split(array: Pixels, axis: int | None) -> Iterator[Pixels]:
     return iter([array] if axis is None else np.moveaxis(array, axis, 0))
+
+
+def is_time_last(sides: tuple[int, ...], options: RecordingOptions, *, by_habit: bool = False) -> bool:
+    """Of three axes. The frame size that was given settles it, or else that of a known sensor."""
+    given = (options.size_wh_px[::-1],) if options.size_wh_px else ()
+    for shapes in (given, KINECT_SHAPES, OTHER_SHAPES):
+        if sides[1:] in shapes or sides[:2] in shapes:
+            return sides[1:] not in shapes
+    return by_habit
 
 
 def check_size(origin: File | str, height: int, width: int, frames: int = 1) -> None:

@@ -12,9 +12,10 @@ from depthid.domain.errors import InputError
 from depthid.domain.frame import UnreadableFrame
 from depthid.sources.options import RecordingOptions
 from depthid.sources.recordings.pictures import ColourError
-from depthid.sources.recordings.stack import Image, Stack, check_size, check_unpacked, frames_bytes, reading
+from depthid.sources.recordings.stack import Image, Pixels, Stack, check_size, check_unpacked, frames_bytes, reading
 from depthid.sources.recordings.zipped import File
 
+TIFF_STARTS = (b"II*\0", b"MM\0*")
 _WIDTH, _HEIGHT, _CHANNELS = 256, 257, 277  # tags
 _INTEGERS = {3: "H", 4: "I", 16: "Q"}
 _BATCH_PIXELS = 8 << 20  # OpenCV steps through the pages from the first at each call
@@ -40,7 +41,17 @@ def open_tiff(path: File, options: RecordingOptions) -> Stack:
     return Stack(count, images)
 
 
-def _page_shapes(path: File, content: Bytes) -> list[tuple[int, int]]:
+def decode_tiff(origin: str, content: bytes) -> Pixels:
+    """Its first page."""
+    stored = np.frombuffer(content, np.uint8)
+    _page_shapes(origin, stored)
+    pixels = cv2.imdecode(stored, cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise InputError(f"{origin}: is damaged")
+    return pixels
+
+
+def _page_shapes(path: File | str, content: Bytes) -> list[tuple[int, int]]:
     """OpenCV cannot tell a page's size without decoding it, and the limits must come first."""
     order = {b"II": "<", b"MM": ">"}.get(bytes(content[:2]))
     if order is None:

@@ -1,45 +1,69 @@
-"""The order and the times of frames, from their names or from a list beside them."""
+"""The order and the times of frames, from the numbers in their names, or from numbers in no stated unit."""
 
 import itertools
+import math
 import re
 import statistics
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
 
-from depthid.domain.errors import InputError
 from depthid.sources.recordings import names
-from depthid.sources.recordings.stack import reading
-from depthid.sources.recordings.zipped import File, size_of
 
-LISTS = ("depth.txt", "timestamps.txt", "times.txt")
-_MAX_LIST_BYTES = 64 << 20
 _EPOCH_S = (1.1e9, 4.2e9)  # 2004 to 2103
+_DECIMAL_UNITS = (1, 1e3, 1e6, 1e9)  # to a second
+# Units to a second, and seconds from the clock's zero to Unix's. The last two are Windows's FILETIME and .NET's ticks.
+_DATED_CLOCKS = (*((unit, 0) for unit in _DECIMAL_UNITS), (1e7, 11_644_473_600), (1e7, 62_135_596_800))
+_KINECT_UNITS, _KINECT_FPS = (1e7, 8000), 30  # the ticks of its Windows SDK, and of libfreenect2
 _STEP_S = (0.0105, 60.0)  # from one frame to the next; a number that moves otherwise is no clock
+_LONGEST_COUNTED_STEP = 10  # a frame's number, where only some frames were kept
 _DATE = re.compile(r"(?<!\d)(20\d\d)" + r"\D?(\d\d)" * 5 + r"(?:\D?(\d{1,9}))?")
-_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+[;\s])")
-_TIME = re.compile(r"\d+(\.\d*)?([eE][+-]?\d+)?")
+_TIME_OF_DAY = re.compile(r"(?<!\d)([012]\d)\D([0-5]\d)\D([0-5]\d)\D(\d{1,9})\D*$")
+
+
+def steps(values: Sequence[float]) -> list[float]:
+    return [later - earlier for earlier, later in itertools.pairwise(values)]
 
 
 def usual_fps(times_s: Sequence[float]) -> float | None:
-    step_s = statistics.median(_steps(times_s) or [0])
+    step_s = statistics.median(steps(times_s) or [0])
     return 1 / step_s if step_s > 0 else None
 
 
-def as_seconds(values: Sequence[float], *, may_repeat: bool = False) -> list[float] | None:
-    """Times in whichever unit they plainly have; None if they do not rise, or only count the frames."""
-    steps = _steps(values)
-    if not (steps and all(step > 0 or (may_repeat and step == 0) for step in steps)):
+def only_count(values: Sequence[float]) -> bool:
+    is_whole = all(value % 1 == 0 for value in values)
+    return is_whole and 0 <= statistics.median(steps(values) or [0]) <= _LONGEST_COUNTED_STEP
+
+
+def as_seconds(
+    values: Sequence[float], *, is_declared: bool = False, units_a_second: float | None = None
+) -> list[float] | None:
+    """Times in whichever unit they plainly have; None if they do not rise, or only count the frames.
+
+    Those that a file declares to be times may repeat, and their clock may have been set back now and then.
+    """
+    rises = steps(values)
+    if not (rises and all(map(math.isfinite, values))):
         return None
-    step = statistics.median(steps)
-    units = [unit for unit in (1, 1e3, 1e6, 1e9) if _EPOCH_S[0] < values[0] / unit < _EPOCH_S[1]]
-    if not units and step == 1 and all(value % 1 == 0 for value in values):
+    if 10 * sum(rise < 0 for rise in rises) > len(rises) if is_declared else min(rises) <= 0:
         return None
-    # Another clock's unit shows in its step: cameras run at between 95 frames a second and one in four seconds.
-    units = units or [unit for unit in (1, 1e3, 1e6, 1e9) if _STEP_S[0] <= step / unit <= 4]
-    if not (units and _STEP_S[0] <= step / units[0] <= _STEP_S[1]):
+    step = statistics.median(rises)
+    unit = units_a_second or _dated_unit(values[0]) or _unit_by_step(values, step)
+    if not (unit and _STEP_S[0] <= step / unit <= _STEP_S[1]):
         return None
-    return [(value - values[0]) / units[0] for value in values]
+    return [(value - values[0]) / unit for value in values]
+
+
+def _dated_unit(value: float) -> float | None:
+    return next((unit for unit, zero_s in _DATED_CLOCKS if _EPOCH_S[0] < value / unit - zero_s < _EPOCH_S[1]), None)
+
+
+def _unit_by_step(values: Sequence[float], step: float) -> float | None:
+    """Cameras run at between 95 frames a second and one in four seconds."""
+    if only_count(values):
+        return None
+    is_whole = all(value % 1 == 0 for value in values)
+    ticks = [unit for unit in _KINECT_UNITS if is_whole and math.isclose(step * _KINECT_FPS, unit, rel_tol=0.005)]
+    return next((unit for unit in (*ticks, *_DECIMAL_UNITS) if _STEP_S[0] <= step / unit <= 4), None)
 
 
 def arrange(series: Sequence[str]) -> tuple[list[int], list[float] | None]:
@@ -47,21 +71,27 @@ def arrange(series: Sequence[str]) -> tuple[list[int], list[float] | None]:
     texts = list(zip(*map(names.number_texts, series), strict=False))
     columns = [_values(column) for column in texts]
     order = sorted(range(len(series)), key=lambda index: [values[index] for values, _ in columns])
-    columns = [([values[index] for index in order], is_decimal) for values, is_decimal in columns]
+    ordered = [series[index] for index in order]
+    texts = [tuple(column[index] for index in order) for column in texts]
 
-    clocks = [_dates([series[index] for index in order])]
-    for place, (values, is_decimal) in enumerate(columns):
-        is_epoch = any(_EPOCH_S[0] < values[0] / unit < _EPOCH_S[1] for unit in (1, 1e3, 1e6, 1e9))
-        if is_epoch or is_decimal:
-            clocks.append(values)
-        if is_epoch and place + 1 < len(columns):  # as in 1700000000_033333333
-            unit = _subsecond_unit(texts[place + 1])
-            clocks.append([whole + part / unit for whole, part in zip(values, columns[place + 1][0], strict=True)])
+    clocks = [_dates(ordered), _times_of_day(ordered)]
+    clocks += [clock for place in range(len(texts)) for clock in dated_clocks(texts[place : place + 2])]
+    clocks += [[values[index] for index in order] for values, is_decimal in columns if is_decimal]
     return order, next(filter(None, map(as_seconds, clocks)), None)
 
 
-def _steps(values: Sequence[float]) -> list[float]:
-    return [later - earlier for earlier, later in itertools.pairwise(values)]
+def dated_clocks(columns: Sequence[Sequence[str]]) -> list[list[float]]:
+    """If the first column is a date, its readings. The next may be its fraction, as in 1700000000_033333333."""
+    unit = _dated_unit(float(columns[0][0]))
+    if not unit:
+        return []
+    values, _ = _values(columns[0])
+    is_split = unit == 1 and len(columns) > 1 and all(text.isdecimal() for column in columns for text in column)
+    if not is_split:
+        return [values]
+    parts = _subsecond_unit(columns[1])
+    joined = [whole + int(part) / parts for whole, part in zip(values, columns[1], strict=True)]
+    return [joined, values]
 
 
 def _subsecond_unit(parts: Sequence[str]) -> int:
@@ -83,8 +113,8 @@ def _values(texts: Sequence[str]) -> tuple[list[float], bool]:
             readings.append([int(whole) + count / unit for whole, count in zip(wholes, counts, strict=True)])
 
     def unevenness(values: list[float]) -> float:
-        steps = _steps(sorted(values))
-        return statistics.pstdev(steps) / (statistics.mean(steps) or 1)
+        rises = steps(sorted(values))
+        return statistics.pstdev(rises) / (statistics.mean(rises) or 1)
 
     # The last reading is a count, and must win clearly, since it can fit any short run of nanoseconds too.
     best = min(range(len(readings)), key=lambda index: unevenness(readings[index]) + 0.1 * (index == 2))
@@ -108,35 +138,10 @@ def _dates(series: Sequence[str]) -> list[float]:
     return times_s
 
 
-def listed_times(listing: File, frames: Sequence[File]) -> dict[File, float] | None:
-    """From rows of a time and a file's name, as TUM's depth.txt has, or of a time alone. None if they only count."""
-    rows = _rows(listing)
-    by_name = {name: numbers for numbers, file_names in rows for name in file_names}
-    if all(frame.name in by_name for frame in frames):
-        pairs = sorted(((by_name[frame.name], frame) for frame in frames), key=lambda pair: pair[0])
-    elif len(rows) == len(frames):
-        pairs = [(numbers, frame) for (numbers, _), frame in zip(rows, frames, strict=True)]
-    elif rows:
-        raise InputError(f"{listing}: has {len(rows):,} times, which do not fit the {len(frames):,} frames; give --fps")
-    else:
-        return None
-    columns = list(zip(*(numbers for numbers, _ in pairs), strict=False))
-    if times_s := next(filter(None, (as_seconds(column, may_repeat=True) for column in columns)), None):
-        return {frame: time_s for (_, frame), time_s in zip(pairs, times_s, strict=True)}
-    if len(frames) > 1 and not all(value % 1 == 0 for column in columns for value in column):
-        raise InputError(f"{listing}: its times do not rise as a camera's would; give --fps")
-    return None
-
-
-def _rows(listing: File) -> list[tuple[list[float], list[str]]]:
-    """The numbers and the names of files in each row that has a number."""
-    with reading(listing):
-        content = listing.read_bytes() if size_of(listing) <= _MAX_LIST_BYTES else b""
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    rows = []
-    for line in text.splitlines():
-        line = _DECIMAL_COMMA.sub(".", line.partition("#")[0].replace('"', "").strip())
-        cells = re.split(r"[\s,;]+", line)
-        if numbers := [float(cell) for cell in cells if _TIME.fullmatch(cell)]:
-            rows.append((numbers, [PurePosixPath(cell.replace("\\", "/")).name for cell in cells]))
-    return rows
+def _times_of_day(series: Sequence[str]) -> list[float]:
+    """As in 14-05-09.250, after a date of any form or none. Empty unless every name has one, and a second passes."""
+    found = [match for name in series if (match := _TIME_OF_DAY.search(name))]
+    wholes_s = [3600 * int(match[1]) + 60 * int(match[2]) + int(match[3]) for match in found]
+    if len(found) < len(series) or len(set(wholes_s)) < 2:
+        return []
+    return _values([f"{whole_s}.{match[4]}" for whole_s, match in zip(wholes_s, found, strict=True)])[0]
