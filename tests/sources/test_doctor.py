@@ -1,12 +1,17 @@
 import json
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
-from depthid.sources.live.diagnosis import check_driver
+from depthid.domain.observation import MountingWarning
+from depthid.sources.live.diagnosis import check_driver, check_sensors
 from depthid.sources.live.usb import check_usb
 from depthid.sources.options import SensorOptions
-from tests.sources.samples import depthid
+from depthid.store.database import DATABASE_FILE, Database
+from depthid.store.sensors import StoredSensor, save_sensor
+from tests.sources.samples import depthid, room, save_frames
 from tests.support.servers import Redis
 from tests.support.stand_in import make_stand_in
 
@@ -143,3 +148,28 @@ def test_a_damaged_bundle_and_an_unusable_data_folder(tmp_path, doctor):
     (tmp_path / "new").touch()
     status, problems = doctor()
     assert (status, problems.keys()) == (1, {"bundle", "data"})
+
+
+def test_the_warnings_that_sensors_have_reported(tmp_path):
+    upside_down = MountingWarning("rotated", "the sensor seems to be upside down: give --rotate 180")
+    with Database(tmp_path) as database, database.write() as connection:
+        save_sensor(connection, StoredSensor("hall", warnings=(upside_down,)))
+        save_sensor(connection, StoredSensor("kitchen"))
+        save_sensor(connection, StoredSensor("porch", needs_review=True))
+    findings = json.loads(depthid("doctor", "--no-kinect", "--json", "--data", tmp_path).out)
+    hall, porch = (each for each in findings if each["check"] == "mounting")
+    assert (hall["detail"], hall["remedy"]) == ("hall: the sensor seems to be upside down", "give --rotate 180")
+    assert (porch["status"], porch["detail"]) == ("warning", "porch: the sensor was knocked")
+
+
+def test_an_older_database_is_checked_and_left_as_it_is(tmp_path):
+    fixture = Path(__file__).parents[1] / "store/fixtures/format-2.db"
+    shutil.copy(fixture, tmp_path / DATABASE_FILE)
+    findings = json.loads(depthid("doctor", "--no-kinect", "--json", "--data", tmp_path).out)
+    assert [each["status"] for each in findings if each["check"] in ("database", "mounting")] == ["ok"]
+    assert (tmp_path / DATABASE_FILE).read_bytes() == fixture.read_bytes()
+
+
+def test_a_source_that_is_no_sensor_must_be_a_recording(tmp_path):
+    assert_one_problem(check_sensors([SensorOptions("RealSense")]), "a sensor is one of kinect, realsense, orbbec")
+    assert_one_problem(check_sensors([SensorOptions(str(save_frames(tmp_path, room(1, (424, 512)))))]), None)

@@ -62,12 +62,14 @@ def test_doctor_lists_the_serials_and_opens_nothing(plugged_in):
 
 
 @pytest.mark.parametrize("kind", ["realsense", "orbbec"])
-def test_the_real_sdk_does_not_search_the_network_and_leaves_no_log(kind, tmp_path):
+def test_the_real_sdk_does_not_search_the_network_and_leaves_no_log(kind, tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))  # where RealSense's keeps its statistics
     settings = ElementTree.parse(Path(drivers.__file__).with_name("orbbec.xml"))  # first, so that nothing is sent
     assert settings.findtext("Device/EnumerateNetDevice") == "false"
     script = f"""
 import psutil, time
 from depthid.sources.live.drivers import {kind} as driver
+assert "{kind}" == "orbbec" or driver.SETTINGS["dds"] is False
 context = driver._context()
 context.query_devices()
 time.sleep(0.3)

@@ -1,4 +1,4 @@
-"""`depthid doctor`'s checks of the data folder: its disk, its database and its backups."""
+"""`depthid doctor`'s checks of the data folder: its disk, its database, its sensors' warnings and its backups."""
 
 import os
 import shutil
@@ -11,8 +11,9 @@ from depthid.config import Settings
 from depthid.domain.errors import InputError
 from depthid.sources.live.finding import Finding
 from depthid.store.copying import reading
-from depthid.store.database import DATABASE_FILE, Database
+from depthid.store.database import DATABASE_FILE, Database, newest_format
 from depthid.store.integrity import damaged_samples
+from depthid.store.sensors import read_sensors
 
 LOW_DISK_BYTES = 1 << 30
 
@@ -20,7 +21,9 @@ LOW_DISK_BYTES = 1 << 30
 def check_data(settings: Settings) -> Iterator[Finding]:
     yield (folder := _check_folder(settings.data))
     if folder.status != "failed" and Database.exists(settings.data):
-        yield _check_database(settings.data / DATABASE_FILE)
+        yield (database := _check_database(settings.data / DATABASE_FILE))
+        if database.status == "ok":
+            yield from _check_mountings(settings.data / DATABASE_FILE)
         yield _check_backups(settings)
 
 
@@ -41,11 +44,27 @@ def _check_database(path: Path) -> Finding:
             damaged = damaged_samples(connection, path)
     except InputError as error:
         detail, _, remedy = str(error).rpartition("; ")
-        return Finding("database", "failed", detail, remedy)
+        return Finding("database", "failed", detail or remedy, remedy if detail else "restore a backup")
     if damaged:
         detail = f"these samples are damaged: {', '.join(map(str, damaged))}"
         return Finding("database", "failed", detail, "`depthid samples remove` them, or restore a backup")
     return Finding("database", "ok", "every page and every sample can be read")
+
+
+def _check_mountings(path: Path) -> Iterator[Finding]:
+    """As each sensor last reported them to the service."""
+    with reading(path) as connection:
+        is_todays = connection.execute("PRAGMA user_version").fetchone()[0] == newest_format()
+        sensors = read_sensors(connection) if is_todays else {}
+    for sensor in sensors.values():
+        for warning in sensor.warnings:
+            detail, _, remedy = warning.message.partition(": ")
+            yield Finding("mounting", "warning", f"{sensor.name}: {detail}", remedy or None)
+        if sensor.needs_review:
+            remedy = (
+                f"check its placement, zones and ignored regions, then run `depthid sensors reviewed {sensor.name}`"
+            )
+            yield Finding("mounting", "warning", f"{sensor.name}: the sensor was knocked", remedy)
 
 
 def _check_backups(settings: Settings) -> Finding:

@@ -45,7 +45,7 @@ def record(
         raise InputError(f"--seconds must be above 0, not {seconds:g}")
     stop = threading.Event()
     chosen = _choose(config, sensor, source, serial, options)
-    frames = _from_sensor(chosen, stop) if chosen.is_live else _from_file(chosen.source, chosen.frames)
+    frames = _from_sensor(chosen, stop) if chosen.is_live else _from_file(chosen)
     first_s = length_s = 0.0
     with _stop_on_signal(stop), RecordingWriter(out) as writer, contextlib.closing(frames):
         for frame in show_progress(frames, "Recording"):
@@ -113,11 +113,11 @@ def _from_sensor(options: SensorOptions, stop: threading.Event) -> Generator[Fra
                 typer.echo(f"{sensor.dropped:,} frames were dropped.", err=True)
 
 
-def _from_file(path: str, options: RecordingOptions) -> Generator[Frame]:
+def _from_file(options: SensorOptions) -> Generator[Frame]:
     from depthid.domain.frame import UnreadableFrame
-    from depthid.sources.recordings.recording import open_recording
+    from depthid.sources.live.source import open_played
 
-    recording = open_recording(path, options)
+    recording = open_played(options)
     if recording.assumption:
         typer.echo(f"Note: {recording.assumption}", err=True)
     for frame in recording:

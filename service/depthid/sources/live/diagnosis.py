@@ -10,6 +10,7 @@ from depthid.domain.errors import InputError
 from depthid.sources.live.drivers import DriverInfo, choose_driver
 from depthid.sources.live.drivers.interface import Survey
 from depthid.sources.live.finding import Finding
+from depthid.sources.live.source import open_played
 from depthid.sources.live.usb import check_usb
 from depthid.sources.options import SENSOR_KINDS, SensorOptions
 
@@ -19,14 +20,21 @@ _FREENECT_REACH_M = 4.5
 
 
 def check_sensors(sensors: Sequence[SensorOptions]) -> Iterator[Finding]:
-    """Those that play a recording are passed over."""
     for sensor in sensors:
-        if sensor.is_live:
-            yield from check_driver(sensor)
+        yield from check_driver(sensor) if sensor.is_live else [_check_recording(sensor)]
     if sys.platform == "linux":
         for kind in SENSOR_KINDS:
             if any(sensor.source == kind for sensor in sensors):
                 yield from check_usb(kind=kind)
+
+
+def _check_recording(options: SensorOptions) -> Finding:
+    try:
+        recording = open_played(options)
+    except InputError as error:
+        detail, _, remedy = str(error).partition("; ")
+        return Finding("recording", "failed", detail, remedy or "check the sensor's `source`")
+    return Finding("recording", "ok", f"{options.source} has {len(recording):,} frames")
 
 
 def check_driver(options: SensorOptions) -> Iterator[Finding]:

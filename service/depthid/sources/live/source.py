@@ -1,16 +1,19 @@
 """What a capture worker reads from."""
 
+import difflib
+from pathlib import Path
 from typing import Protocol
 
 import structlog
 
+from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame
 from depthid.sources.live.playback import Playback, SourceEnded
 from depthid.sources.live.watchdog import WatchedSensor
-from depthid.sources.options import SensorOptions
-from depthid.sources.recordings.recording import open_recording
+from depthid.sources.options import SENSOR_KINDS, SensorOptions
+from depthid.sources.recordings.recording import Recording, open_recording
 
-__all__ = ["LiveSource", "SourceEnded", "open_source"]
+__all__ = ["LiveSource", "SourceEnded", "open_played", "open_source"]
 
 log = structlog.get_logger()
 
@@ -29,11 +32,19 @@ class LiveSource(Protocol):
     def close(self) -> None: ...
 
 
+def open_played(options: SensorOptions) -> Recording:
+    """The recording that stands in for a sensor. A sensor's kind that was mistyped ends up here too."""
+    path = Path(options.source)
+    if not path.exists() and difflib.get_close_matches(path.name.lower(), SENSOR_KINDS):
+        raise InputError(f"{options.source}: no such file or folder; a sensor is one of {', '.join(SENSOR_KINDS)}")
+    return open_recording(options.source, options.frames)
+
+
 def open_source(options: SensorOptions, *, loop: bool = False) -> LiveSource:
     """Raises `InputError` for what waiting cannot mend: a bad file, or no driver."""
     if options.is_live:
         return WatchedSensor(options)
-    recording = open_recording(options.source, options.frames)
+    recording = open_played(options)
     if recording.assumption:
         log.warning(recording.assumption, source=options.source)
     return Playback(recording, loop=loop)

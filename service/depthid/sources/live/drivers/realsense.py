@@ -22,12 +22,13 @@ from depthid.sources.live.drivers.interface import (
 from depthid.sources.options import SensorOptions
 from depthid.sources.recordings.units import to_millimetres
 
+SETTINGS = {"dds": False}  # overrules the user's own, with which it may look for cameras on the network
 _WAIT_MS = 250
 _CLOCK_WRAP_MS = (1 << 32) / 1000  # 71.6 minutes
 
 
 def _context() -> Any:
-    return rs.context({"dds": False})  # or it would look for cameras on the network
+    return rs.context(SETTINGS)
 
 
 def _devices(context: Any) -> dict[str, Any]:
