@@ -90,6 +90,33 @@ def test_views_have_masks_in_the_inputs_pixels_patches_embeddings_and_attention(
     assert 0 < sum(view.embedding is not None for view in recogniser.views(recording)) < len(views)
 
 
+def test_embeddings_keep_their_rate_however_long_someone_stays(recogniser):
+    frames = [draw(*people) for people in stand(ADA, 6)]
+    stream = recogniser.stream(**OPTIONS)
+    streamed = [view for frame in frames if stream.step(frame) for view in stream.views()]
+    for views in (streamed, recogniser.views(depthid.open_recording(frames, **OPTIONS))):
+        late_s = [view.time_s for view in views if view.embedding is not None and view.time_s > 4]
+        assert np.mean(np.diff(late_s)) == pytest.approx(1 / recogniser.rate_hz, rel=0.1)
+
+
+def test_an_assumed_camera_is_warned_of_and_a_matrix_describes_one():
+    with pytest.warns(UserWarning, match="assumed to be a Kinect V1's, with `intrinsics`"):
+        depthid.open_recording(LATER[:2, :240, :320] + 1000)
+    camera = depthid.open_recording(LATER, intrinsics=[[360, 0, 250], [0, 361, 200], [0, 0, 1]]).intrinsics
+    assert (camera.fx, camera.fy, camera.cx, camera.cy) == (360, 361, 250, 200)
+
+
+def test_a_doubtful_mounting_is_warned_of(recogniser):
+    wall = np.random.default_rng(0).integers(9000, 9010, (3, 424, 512), np.uint16)
+    options = {"depth_scale": 1, "fps": 1}
+    with pytest.warns(UserWarning, match="not like a room: check `depth_scale`"):
+        recogniser.summarise(depthid.open_recording(wall, **options))
+    stream = recogniser.stream(**options)
+    for frame in wall:
+        stream.step(frame)
+    assert ["`depth_scale`" in message for message in stream.warnings] == [True]
+
+
 def test_tracks_are_written_as_csv(recogniser, tmp_path):
     depthid.write_csv(tmp_path / "a.csv", recogniser.summarise(depthid.open_recording(LATER, **OPTIONS)))
     assert [row["person"] for row in csv.DictReader((tmp_path / "a.csv").read_text().splitlines())] == ["Ada"]

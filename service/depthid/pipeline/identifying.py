@@ -50,7 +50,9 @@ class Identification:
         every_frame: bool = False,
     ) -> None:
         options = observer_options(recording.options)
-        self._pipeline = Pipeline(bundle, gallery, replace(options, rate_hz=math.inf) if every_frame else options)
+        if with_views:  # a rate that is given is kept, where the service's would fall once a track is steady
+            options = replace(options, rate_hz=math.inf if every_frame else bundle.manifest.rate_hz)
+        self._pipeline = Pipeline(bundle, gallery, options)
         self._orientation = recording.orientation
         self._names = names
         self._summarise, self._with_views = summarise, with_views
@@ -88,11 +90,13 @@ class Identification:
                 time_s=seen.frame.captured_at_s,
                 track=each.track,
                 mask=self._orientation.stored_image((labels == each.track).view(np.uint8)).view(np.bool_),
+                flaws=tuple(flaw.value for flaw in each.flaws),
                 patch=None if each.patch is None else each.patch.depth_mm,
                 embedding=None if each.embedding is None else each.embedding.copy(),
                 attention=None if each.embedding is None else seen.identities[each.track].attention,
             )
             for each in seen.sighting.observations
+            if each.track in seen.identities
         ]
 
     def draw(self) -> Bytes | None:

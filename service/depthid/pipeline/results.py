@@ -17,7 +17,7 @@ class TrackResult:
     state: str  # pending, known or unknown
     position_m: tuple[float, float]  # on the floor: right of the sensor, and ahead of it
     height_m: float
-    flaws: tuple[str, ...]  # why this view adds no evidence
+    flaws: tuple[str, ...]  # why this view says less about who it is
     confidence: float | None = None  # the probability that it is whoever scores best; None where `score` is
     reason: str | None = None  # why it is still pending
     posture: str | None = None  # standing, sitting, lying or on_floor; None when it cannot be told
@@ -56,6 +56,7 @@ class TrackView:
     time_s: float
     track: int
     mask: Mask  # (H, W), in pixels of the input
+    flaws: tuple[str, ...]  # what is wrong with this view, as in `TrackResult`
     patch: Depth | None  # the upright crop that was embedded: (h, w) millimetres, 0 outside the person
     embedding: Floats | None  # (D,)
     attention: float | None  # the weight that the embedding was given
