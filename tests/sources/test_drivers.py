@@ -15,7 +15,7 @@ from depthid.domain.geometry import Intrinsics
 from depthid.sources.live import drivers
 from depthid.sources.live.diagnosis import check_driver
 from depthid.sources.live.drivers.interface import Mode, SensorError, choose_mode
-from depthid.sources.live.watchdog import WatchedSensor
+from depthid.sources.live.watchdog import Watchdog
 from depthid.sources.options import RecordingOptions, SensorOptions
 from tests.sources.kinect_double import KinectDouble
 from tests.sources.realsense_device import without_discovery
@@ -29,7 +29,7 @@ def plugged_in(request, tmp_path, monkeypatch):
 
 
 def watch(source, **options):
-    return contextlib.closing(WatchedSensor(SensorOptions(str(source), frames=RecordingOptions(**options)), backlog=99))
+    return contextlib.closing(Watchdog(SensorOptions(str(source), frames=RecordingOptions(**options)), backlog=99))
 
 
 def read_frames(sensor, count):
@@ -85,7 +85,7 @@ assert 5353 not in ports if "{kind}" == "orbbec" else not ports
 def test_a_missing_driver_says_how_to_get_it(monkeypatch, kind, words):
     monkeypatch.setattr(drivers, "find_spec", lambda package: None)
     with pytest.raises(InputError, match=words):
-        WatchedSensor(SensorOptions(kind))
+        Watchdog(SensorOptions(kind))
 
 
 def test_the_mode_is_what_was_asked_for_and_otherwise_the_default():

@@ -15,7 +15,7 @@ from depthid.sources.live import child, drivers
 from depthid.sources.live.drivers.interface import Opening
 from depthid.sources.live.fallback import TRIAL_FRAMES, Fallback
 from depthid.sources.live.timeline import BREAK_S
-from depthid.sources.live.watchdog import Patience, WatchedSensor
+from depthid.sources.live.watchdog import Patience, Watchdog
 from depthid.sources.options import SensorOptions
 from tests.sources.kinect_double import SERIAL
 from tests.support.waiting import wait_for
@@ -28,7 +28,7 @@ def open_kinect(monkeypatch):
     monkeypatch.setattr(child, "_STOP_S", 0.7)
     with contextlib.ExitStack() as stack:
         yield lambda patience=BRISK, backlog=100, **options: stack.enter_context(
-            contextlib.closing(WatchedSensor(SensorOptions(**options), backlog=backlog, patience=patience))
+            contextlib.closing(Watchdog(SensorOptions(**options), backlog=backlog, patience=patience))
         )
 
 
@@ -178,9 +178,9 @@ def test_a_gpu_that_has_worked_is_not_abandoned_for_a_bad_cable(freenect, open_k
 def test_a_missing_driver_is_an_error_at_once(monkeypatch):
     monkeypatch.setattr(drivers, "find_spec", lambda package: None)
     with pytest.raises(InputError, match="make kinect"):
-        WatchedSensor(SensorOptions())
+        Watchdog(SensorOptions())
 
 
 def test_the_sdk_refuses_a_serial_that_it_could_not_honour(sdk):
     with pytest.raises(InputError, match="serial"):
-        WatchedSensor(SensorOptions(serial="1", driver="sdk"))
+        Watchdog(SensorOptions(serial="1", driver="sdk"))

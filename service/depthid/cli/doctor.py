@@ -12,7 +12,7 @@ import typer
 
 from depthid.cli.options import ConfigOption, DataOption, JsonOption, ModelOption
 from depthid.domain.errors import InputError
-from depthid.sources.live.finding import Finding
+from depthid.sources.live.check_result import CheckResult
 
 if TYPE_CHECKING:
     from depthid.config import Settings
@@ -52,7 +52,7 @@ def doctor(
     raise typer.Exit(int(any(finding.status == "failed" for finding in findings)))
 
 
-def _check_sensors(settings: Settings, source: str | None) -> Iterator[Finding]:
+def _check_sensors(settings: Settings, source: str | None) -> Iterator[CheckResult]:
     from depthid.cli.sensors import sensor_options
     from depthid.config import SensorSettings
     from depthid.sources.live.diagnosis import check_sensors
@@ -61,50 +61,50 @@ def _check_sensors(settings: Settings, source: str | None) -> Iterator[Finding]:
     return check_sensors([sensor_options(sensor) for sensor in sensors])
 
 
-def _check_model(settings: Settings) -> Iterator[Finding]:
+def _check_model(settings: Settings) -> Iterator[CheckResult]:
     from depthid.bundle.model import Bundle
     from depthid.bundle.runtime import CUDA, has_nvidia_driver
 
     try:
         bundle = Bundle(settings.model, provider=settings.provider)
     except InputError as error:
-        yield Finding("bundle", "failed", str(error), "point `model` at a whole bundle, or install depthid again")
+        yield CheckResult("bundle", "failed", str(error), "point `model` at a whole bundle, or install depthid again")
         return
-    yield Finding("bundle", "ok", f"{bundle.id} in {bundle.folder}")
+    yield CheckResult("bundle", "ok", f"{bundle.id} in {bundle.folder}")
     try:
         provider = bundle.provider
     except InputError as error:
-        yield Finding("provider", "failed", str(error).partition(";")[0], _CUDA_REMEDY)
+        yield CheckResult("provider", "failed", str(error).partition(";")[0], _CUDA_REMEDY)
         return
     if settings.provider == "auto" and provider != CUDA and has_nvidia_driver():
-        yield Finding("provider", "warning", f"{provider}, although this PC has an NVIDIA driver", _CUDA_REMEDY)
+        yield CheckResult("provider", "warning", f"{provider}, although this PC has an NVIDIA driver", _CUDA_REMEDY)
     else:
-        yield Finding("provider", "ok", provider)
+        yield CheckResult("provider", "ok", provider)
 
 
-def _check_redis(settings: Settings) -> Finding:
+def _check_redis(settings: Settings) -> CheckResult:
     from depthid.bus.connecting import redis_bus
     from depthid.bus.interface import BusError
 
     try:
         bus = redis_bus(settings.redis)
         if bus is None:
-            return Finding("redis", "ok", "not configured, so everything runs in one process")
+            return CheckResult("redis", "ok", "not configured, so everything runs in one process")
         with contextlib.closing(bus):
             bus.check()
             persistence = {}
             with contextlib.suppress(BusError), bus.connected() as client:  # a hosted Redis may forbid CONFIG
                 persistence = client.config_get("save") | client.config_get("appendonly")
     except (BusError, InputError) as error:
-        return Finding("redis", "failed", str(error), "start Redis, and check the settings under [redis]")
+        return CheckResult("redis", "failed", str(error), "start Redis, and check the settings under [redis]")
     if persistence.get("save") or persistence.get("appendonly") == "yes":
         detail = f"{bus.address} saves to disk, where erased people's templates would survive"
-        return Finding("redis", "warning", detail, 'start it with --save "" --appendonly no')
-    return Finding("redis", "ok", bus.address)
+        return CheckResult("redis", "warning", detail, 'start it with --save "" --appendonly no')
+    return CheckResult("redis", "ok", bus.address)
 
 
-def _check_token(settings: Settings) -> Iterator[Finding]:
+def _check_token(settings: Settings) -> Iterator[CheckResult]:
     from depthid.access.strength import REMEDY, weak_token_warning
 
     if warning := weak_token_warning(settings):
-        yield Finding("token", "warning", warning, REMEDY)
+        yield CheckResult("token", "warning", warning, REMEDY)

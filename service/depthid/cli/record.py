@@ -97,10 +97,10 @@ def _choose(
 
 def _from_sensor(options: SensorOptions, stop: threading.Event) -> Generator[Frame]:
     """Gives up on a sensor that never starts, but waits for one that has worked to come back."""
-    from depthid.sources.live.watchdog import WatchedSensor
+    from depthid.sources.live.watchdog import Watchdog
 
     has_worked = False
-    with contextlib.closing(WatchedSensor(options, backlog=_BACKLOG_FRAMES)) as sensor:
+    with contextlib.closing(Watchdog(options, backlog=_BACKLOG_FRAMES)) as sensor:
         try:
             while not stop.is_set():
                 if frame := sensor.read(timeout_s=0.2):

@@ -9,7 +9,7 @@ import structlog
 from depthid.domain.errors import InputError
 from depthid.domain.frame import Frame
 from depthid.sources.live.playback import Playback, SourceEnded
-from depthid.sources.live.watchdog import WatchedSensor
+from depthid.sources.live.watchdog import Watchdog
 from depthid.sources.options import SENSOR_KINDS, SensorOptions
 from depthid.sources.recordings.recording import Recording, open_recording
 
@@ -43,7 +43,7 @@ def open_played(options: SensorOptions) -> Recording:
 def open_source(options: SensorOptions, *, loop: bool = False) -> LiveSource:
     """Raises `InputError` for what waiting cannot mend: a bad file, or no driver."""
     if options.is_live:
-        return WatchedSensor(options)
+        return Watchdog(options)
     recording = open_played(options)
     if recording.assumption:
         log.warning(recording.assumption, source=options.source)

@@ -61,7 +61,7 @@ def why_unusable(frame: Frame, previous: Frame | None) -> str | None:
     return None
 
 
-class WatchedSensor:
+class Watchdog:
     """Keeps the newest `backlog` frames for its reader, and counts those that it drops."""
 
     def __init__(self, options: SensorOptions, *, backlog: int = 2, patience: Patience | None = None) -> None:

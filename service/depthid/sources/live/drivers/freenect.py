@@ -10,11 +10,11 @@ import numpy as np
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.live.drivers.interface import (
+    Inventory,
     Opening,
     Report,
     SensorError,
     Started,
-    Survey,
     choose_serial,
     unwrapped,
 )
@@ -49,9 +49,9 @@ def _connected_serials(context: Any) -> list[str]:
     return [context.getDeviceSerialNumber(index).decode() for index in range(context.enumerateDevices())]
 
 
-def survey() -> Survey:
+def inventory() -> Inventory:
     binding = _load_binding()
-    return Survey(tuple(_connected_serials(binding.Freenect2())), tuple(_built_pipelines(binding)))
+    return Inventory(tuple(_connected_serials(binding.Freenect2())), tuple(_built_pipelines(binding)))
 
 
 def stream(options: SensorOptions, attempt: int) -> Generator[Report]:

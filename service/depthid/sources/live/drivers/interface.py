@@ -32,7 +32,7 @@ Report: TypeAlias = Frame | Opening | Started
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class Inventory:
     """What can be learnt without opening a sensor."""
 
     serials: tuple[str, ...] | None = None  # of those that are connected; None if the driver cannot tell
@@ -42,7 +42,7 @@ class Survey:
 class Driver(Protocol):
     """Each module of this package is one."""
 
-    def survey(self) -> Survey: ...
+    def inventory(self) -> Inventory: ...
 
     def stream(self, options: SensorOptions, attempt: int) -> Generator[Report]:
         """`Opening`, `Started`, and then frames for ever: in millimetres, not mirrored, and on the device's clock.

@@ -7,7 +7,7 @@ from kinect_next import KinectSensor, KinectTimeoutError, StreamType
 
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
-from depthid.sources.live.drivers.interface import Opening, Report, Started, Survey
+from depthid.sources.live.drivers.interface import Inventory, Opening, Report, Started
 from depthid.sources.options import SensorOptions
 from depthid.sources.orientation import MIRRORED
 
@@ -15,9 +15,9 @@ _WAIT_MS = 250
 _FPS = 30
 
 
-def survey() -> Survey:
+def inventory() -> Inventory:
     KinectSensor(StreamType.DEPTH).close()  # fails without the runtime, which lets programs share the sensor
-    return Survey()
+    return Inventory()
 
 
 def stream(options: SensorOptions, attempt: int) -> Generator[Report]:

@@ -11,12 +11,12 @@ from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.lens import Lens
 from depthid.sources.live.drivers.interface import (
+    Inventory,
     Mode,
     Opening,
     Report,
     SensorError,
     Started,
-    Survey,
     choose_mode,
     choose_serial,
 )
@@ -37,9 +37,9 @@ def _serials(devices: Any) -> list[str]:
     return [devices.get_device_serial_number_by_index(index) for index in range(devices.get_count())]
 
 
-def survey() -> Survey:
+def inventory() -> Inventory:
     context = _context()
-    return Survey(tuple(_serials(context.query_devices())))
+    return Inventory(tuple(_serials(context.query_devices())))
 
 
 def stream(options: SensorOptions, attempt: int) -> Generator[Report]:

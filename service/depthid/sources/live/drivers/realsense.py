@@ -9,12 +9,12 @@ import pyrealsense2 as rs
 from depthid.domain.frame import Frame
 from depthid.domain.geometry import Intrinsics
 from depthid.sources.live.drivers.interface import (
+    Inventory,
     Mode,
     Opening,
     Report,
     SensorError,
     Started,
-    Survey,
     choose_mode,
     choose_serial,
     unwrapped,
@@ -41,8 +41,8 @@ def _devices(context: Any) -> dict[str, Any]:
     }
 
 
-def survey() -> Survey:
-    return Survey(tuple(_devices(_context())))
+def inventory() -> Inventory:
+    return Inventory(tuple(_devices(_context())))
 
 
 def stream(options: SensorOptions, attempt: int) -> Generator[Report]:

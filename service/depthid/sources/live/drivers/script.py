@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from depthid.domain.frame import Frame, UnreadableFrame
-from depthid.sources.live.drivers.interface import Opening, Report, SensorError, Started, Survey
+from depthid.sources.live.drivers.interface import Inventory, Opening, Report, SensorError, Started
 from depthid.sources.options import SensorOptions
 from depthid.sources.recordings.memory import open_frames
 
 
-def survey() -> Survey:
-    return Survey()
+def inventory() -> Inventory:
+    return Inventory()
 
 
 def stream(options: SensorOptions, attempt: int) -> Generator[Report]:
