@@ -52,6 +52,17 @@ def test_facing_sensors_at_a_frame_a_second_with_broken_tracks_and_bystanders(se
     assert_near(align(first, second).placement, FACING, 0.4, 6)
 
 
+def test_a_short_take_is_enough_where_it_agrees_far_better_than_by_chance():
+    def walkers(first):
+        return [wander(first + number) for number in range(3)]
+
+    short = {"fps": 1, "seconds": 7}
+    first = footprints(walkers(0), **short)
+    assert_near(align(first, footprints(walkers(0), FACING, **short)).placement, FACING, 0.4, 6)
+    with pytest.raises(InputError, match="share too little"):
+        align(first, footprints(walkers(5), FACING, **short))
+
+
 def test_recordings_that_began_half_a_second_apart():
     walker = wander(3)
     late = footprints([lambda time_s: walker(time_s + 0.5)], FACING, fps=1)

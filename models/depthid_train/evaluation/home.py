@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta
@@ -17,6 +18,8 @@ from depthid_train.job import Job
 from depthid_train.progress import progress_bar
 from depthid_train.recipes.schema import Count, Section, Whole
 from depthid_train.simulator.bodies import BodyModel
+
+SLOW_FPS = 1.0  # at which sensors are aligned too, as old recordings and small computers have it
 
 
 class HomeRecipe(Section, frozen=True):
@@ -34,12 +37,13 @@ def run_home(job: Job) -> Report:
     def film(seed: int) -> Day:
         return film_day(model(), bundle, seed, 60 * recipe.minutes, recipe.fps)
 
-    tallies, walks = {}, []
+    tallies, walks = {}, {fps: list[AlignmentTrial]() for fps in (recipe.fps, SLOW_FPS)}
     with progress_bar("homes", recipe.homes) as advance:
         for seed in range(recipe.seed, recipe.seed + recipe.homes):
             day = kept(job.work, (bundle.id, seed, recipe.minutes, recipe.fps), partial(film, seed))
             tallies[f"Seed {seed}"] = DayScorer(day, bundle).run()
-            walks += [try_alignment(model(), 100 * seed + walk, recipe.fps) for walk in range(recipe.walks)]
+            for fps, tried in walks.items():
+                tried += [try_alignment(model(), 100 * seed + walk, fps) for walk in range(recipe.walks)]
             advance(f"seed {seed}")
     errors_s = [error_s for tally in tallies.values() for error_s in tally.length_errors_s]
     total = Tally(sum((tally.counts for tally in tallies.values()), Counter[str]()), errors_s)
@@ -52,8 +56,9 @@ def run_home(job: Job) -> Report:
         "length": f"{recipe.minutes:g} minutes each, from three sensors at {recipe.fps:g} frames a second",
         "bundle": bundle.id,
     }
-    data = {"counts": total.counts, "length_errors_s": errors_s, "alignments": walks}
-    return Report("One site in a simulated home", conditions, rows, data, _alignment_notes(walks))
+    data = {"counts": total.counts, "length_errors_s": errors_s, "alignments": [*chain(*walks.values())]}
+    notes = [_alignment_note(tried, fps) for fps, tried in walks.items() if tried]
+    return Report("One site in a simulated home", conditions, rows, data, notes)
 
 
 def _figures(tally: Tally) -> dict[str, str]:
@@ -78,13 +83,11 @@ def _figures(tally: Tally) -> dict[str, str]:
     }
 
 
-def _alignment_notes(walks: Sequence[AlignmentTrial]) -> list[str]:
-    if not walks:
-        return []
+def _alignment_note(walks: Sequence[AlignmentTrial], fps: float) -> str:
     found = [(walk.off_m, walk.off_deg) for walk in walks if walk.off_m is not None and walk.off_deg is not None]
-    notes = [f"Aligned from {len(found)} of {len(walks)} walks of {WALK_S:g} s."]
+    note = f"At {fps:g} fps, aligned from {len(found)} of {len(walks)} walks of {WALK_S:g} s."
     if found:
         off_m, off_deg = zip(*found, strict=True)
-        notes[0] += f" Off by {statistics.median(off_m):.3f} m at the median, and by {max(off_m):.3f} m"
-        notes[0] += f" and {max(off_deg):.1f} degrees at most."
-    return [*notes, f"Refused {sum(walk.refused_apart for walk in walks)} of {len(walks)} pairs that share no floor."]
+        note += f" Off by {statistics.median(off_m):.3f} m at the median, and by {max(off_m):.3f} m"
+        note += f" and {max(off_deg):.1f} degrees at most."
+    return f"{note} Refused {sum(walk.refused_apart for walk in walks)} of {len(walks)} pairs that share no floor."

@@ -22,6 +22,7 @@ _HALL_M = ((-4.3, 2.0), (-2.3, 3.9))
 
 @dataclass(frozen=True, slots=True)
 class AlignmentTrial:
+    fps: float
     off_m: float | None  # None if it was refused
     off_deg: float | None
     refused_apart: bool  # the hall and the lounge, which share no floor, while someone walks in each
@@ -45,6 +46,6 @@ def try_alignment(model: BodyModel, seed: int, fps: float) -> AlignmentTrial:
     try:
         found = align(footprints["lounge"], footprints["kitchen"]).placement
     except InputError:
-        return AlignmentTrial(None, None, refused_apart)
+        return AlignmentTrial(fps, None, None, refused_apart)
     error = PLACEMENTS["kitchen"].inverse().place(PLACEMENTS["lounge"].place(found))
-    return AlignmentTrial(math.hypot(error.x_m, error.y_m), abs(error.heading_deg), refused_apart)
+    return AlignmentTrial(fps, math.hypot(error.x_m, error.y_m), abs(error.heading_deg), refused_apart)

@@ -1,5 +1,6 @@
 """A stretch of life in the simulated home, as the vision stage saw it. That is most of the cost, so it is kept."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,8 @@ def watch_room(home: Home, sensor: str, bundle: Bundle | None, fps: float) -> li
 def kept(folder: Path, conditions: object, film: Callable[[], Day]) -> Day:
     """Filmed again whenever the conditions, the simulator or the vision stage have changed."""
     sources = [path for package in (vision, simulator) for path in sorted(Path(package.__path__[0]).rglob("*.py"))]
-    path = folder / f"home-{fingerprint(conditions, [each.read_text('utf-8') for each in sources])}.msgpack"
+    sources += sorted((Path(vision.__path__[0]).parent / "assets").glob("*.onnx"))  # the vision stage's networks
+    path = folder / f"home-{fingerprint(conditions, [zlib.crc32(each.read_bytes()) for each in sources])}.msgpack"
     if not path.exists():
         partial = path.with_suffix(".partial")
         partial.write_bytes(msgspec.msgpack.encode(film(), enc_hook=_from_numpy))

@@ -12,7 +12,7 @@ import numpy as np
 
 from depthid.domain.errors import InputError
 from depthid.domain.plan import Placement
-from depthid.site.footprints import BRIDGE_S, Footprints, Pairings, Points2, Reals, pair_up
+from depthid.site.footprints import BRIDGE_S, Footprints, Pairings, Points2, Reals, Walk, pair_up
 
 __all__ = ["Alignment", "Footprints", "align"]
 
@@ -23,11 +23,15 @@ MATCH_M = 0.4
 BODY_NOISE_M = 0.05  # the least that is assumed of a footprint
 ALIKE_M = 0.6  # footprints this near each other along a walk err together
 
-MIN_MATCHED = 8
 MIN_WALK_M = 3.0
-MIN_SECONDS = 7.0  # two people in two rooms may well walk alike for a few seconds
 MIN_SPREAD_M = 0.5
-MIN_EXPLAINED = 0.65  # of the footprints on the floor that the two share
+# The second of each pair is enough where the walks agree far better than they do by chance.
+MIN_MATCHED = 8, 6
+MIN_SECONDS = 7.0, 4.5  # two people in two rooms may well walk alike for a few seconds
+MIN_EXPLAINED = 0.65, 0.5  # of the footprints on the floor that the two share
+CHANCE_LAGS_S = (-9.0, -7.0, -5.0, -3.5, -2.5, 2.5, 3.5, 5.0, 7.0, 9.0)
+OVER_CHANCE = 1.5
+LEAST_CHANCE = 3.0  # matches that any two walks have
 MAX_ERROR_M = 0.35
 RIVAL_SHARE = 0.75  # of the best placement's support, that a different one must not reach
 ADVICE = "have one person walk about for half a minute, with turns, all over the floor that both sensors see"
@@ -46,7 +50,7 @@ def align(first: Footprints, second: Footprints) -> Alignment:
     if not walks_a or not walks_b:
         raise InputError(f"the {'second' if walks_a else 'first'} sensor saw nobody; {ADVICE}")
     tries = [(lag_s, pair_up(walks_b, walks_a, lag_s)) for lag_s in LAGS_S]
-    proposals = [(lag_s, each, *_propose(each)) for lag_s, each in tries if len(each.stride) >= MIN_MATCHED]
+    proposals = [(lag_s, each, *_propose(each)) for lag_s, each in tries if len(each.stride) >= MIN_MATCHED[1]]
     if not any(support.size for *_, support in proposals):
         raise _too_little("they hardly ever saw someone move at the same time")
     lag_s, matches, turns, shifts, support = max(
@@ -58,19 +62,19 @@ def align(first: Footprints, second: Footprints) -> Alignment:
     points = matches.ours[used]
     walked_m = float(np.minimum(abs(np.diff(points)), 1.0).sum())
     seconds = float(np.minimum(np.diff(np.sort(matches.times_s[used])), BRIDGE_S).sum())
-    if used.sum() < MIN_MATCHED or seconds < MIN_SECONDS or walked_m < MIN_WALK_M or points.std() < MIN_SPREAD_M:
+    is_short = len(points) < MIN_MATCHED[1] or seconds < MIN_SECONDS[1] or walked_m < MIN_WALK_M
+    if is_short or points.std() < MIN_SPREAD_M:
         raise _too_little("they saw too little of the same walk")
 
     back = pair_up(walks_a, walks_b, -lag_s)
-    explained = (
-        _explained(matches, turn, shift, back.strides),
-        _explained(back, 1 / turn, -shift / turn, matches.strides),
+    explained = math.sqrt(
+        _explained(matches, turn, shift, back.strides) * _explained(back, 1 / turn, -shift / turn, matches.strides)
     )
-    if math.sqrt(math.prod(explained)) < MIN_EXPLAINED:
-        raise _too_little("no placement makes their walks agree; the recordings must have begun together")
-    is_other = (
-        abs((turns[:, None] - turn) * points[:: len(points) // 8] + shifts[:, None] - shift).mean(1) > 2 * MATCH_M
-    )
+    is_plain = len(points) >= MIN_MATCHED[0] and seconds >= MIN_SECONDS[0] and explained >= MIN_EXPLAINED[0]
+    if not is_plain and (explained < MIN_EXPLAINED[1] or support[best] < OVER_CHANCE * _chance(walks_b, walks_a)):
+        raise _too_little("no placement makes enough of their walks agree, or they did not begin together")
+    some = points[:: len(points) // MIN_MATCHED[1]]
+    is_other = abs((turns[:, None] - turn) * some + shifts[:, None] - shift).mean(1) > 2 * MATCH_M
     if support[is_other].max(initial=0) > RIVAL_SHARE * support[best]:
         raise _too_little("two different placements fit")
 
@@ -97,11 +101,17 @@ def _propose(matches: Pairings) -> tuple[Points2, Points2, Reals]:
     turns = np.exp(1j * np.angle(their_way[sound] / our_way[sound]))
     shifts = (theirs[one[sound]] + theirs[other[sound]] - turns * (ours[one[sound]] + ours[other[sound]])) / 2
     firsts = np.flatnonzero(np.diff(matches.stride, prepend=-1))
-    support = [
-        np.maximum.reduceat(_closeness(turn * ours + shift - theirs), firsts).sum()
-        for turn, shift in zip(turns, shifts, strict=True)
-    ]
-    return turns, shifts, np.array(support)
+    support = np.zeros(len(sound))
+    for some in np.array_split(np.arange(len(sound)), 1 + len(ours) // 100):  # which bounds the memory
+        closeness = _closeness(turns[some, None] * ours + shifts[some, None] - theirs)
+        support[some] = np.maximum.reduceat(closeness, firsts, axis=1).sum(1)
+    return turns, shifts, support
+
+
+def _chance(ours: list[Walk], theirs: list[Walk]) -> float:
+    """The support that the same walks find when they are compared at the wrong moments."""
+    tries = (pair_up(ours, theirs, lag_s) for lag_s in CHANCE_LAGS_S)
+    return max([LEAST_CHANCE, *(_propose(each)[2].max(initial=0) for each in tries if len(each.stride))])
 
 
 def _closeness(misses_m: Points2) -> Reals:

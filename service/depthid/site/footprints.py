@@ -20,7 +20,8 @@ MAX_FOOTPRINTS = 20_000
 MAX_STRIDES = 2000
 STEP_M = 0.15  # someone who stands still gives one match, not hundreds
 BRIDGE_S = 1.5  # the longest between two frames across which a track's place is interpolated
-FLAWED_WEIGHT = 0.3  # a body that is cut or half hidden is placed less well
+FLAWED_WEIGHT = 0.3  # a body that is cut, half hidden or far away is placed less well
+FAR_M = 4.5
 
 
 class Footprints:
@@ -36,9 +37,8 @@ class Footprints:
         for each in people:
             is_hidden = isinstance(each, Identity) and each.hidden
             if not is_hidden and math.isfinite(time_s + sum(each.position_xy_m)):
-                self._rows.append(
-                    (time_s, each.track, *body_axis(each.position_xy_m), FLAWED_WEIGHT if each.flaws else 1.0)
-                )
+                weight = FLAWED_WEIGHT if each.flaws or each.position_xy_m[1] > FAR_M else 1.0
+                self._rows.append((time_s, each.track, *body_axis(each.position_xy_m), weight))
 
     def walks(self) -> list["Walk"]:
         by_track: dict[int, list[tuple[float, float, float, float]]] = {}
