@@ -145,6 +145,34 @@ def test_a_name_that_was_wrongly_carried_across_a_gap_is_lost_from_there_on(home
     assert home.last("person.left").since_s == first_s
 
 
+def test_a_stranger_who_was_taken_for_ada_beyond_a_gap_is_not_announced_again(home):
+    home.play(3, hall=[someone(1, "ada", (0, 3)), someone(2, "unknown", (1.5, 3), looks="tall")])
+    home.play(1, hall=[])
+    home.play(2, hall=[someone(3, "pending", (0, 3))])
+    assert home.names() == {("hall", 3): "ada"}
+    home.play(15, hall=[someone(3, "unknown", (0, 3), looks="tall")])
+    assert home.told("person.unknown") == ["person.unknown"]
+    assert sorted(home.history()) == [("ada", 0.25, 3), ("unknown", 0.25, None)]
+
+
+def test_two_who_walk_in_single_file_from_one_view_to_the_next_stay_themselves(home):
+    def pair(from_x_m, to_x_m, ahead, behind):
+        return [
+            Walking(replace(each, position_xy_m=(from_x_m - back_m, 3)), (to_x_m - back_m, 3))
+            for each, back_m in ((ahead, 0), (behind, 0.6))
+            if each
+        ]
+
+    stranger, ada = someone(1, "unknown"), someone(2, "ada")
+    home.play(3, hall=pair(5, 8, stranger, ada), bedroom=[])
+    home.play(0.5, hall=pair(8, 8.5, None, ada), bedroom=[])
+    home.play(0.5, hall=pair(8.5, 9, None, ada), bedroom=pair(8.5, 9, someone(1, "pending"), None))
+    assert home.names()["bedroom", 1] != "ada"
+    home.play(4, hall=[], bedroom=pair(9, 13, stranger, ada))
+    assert home.told("person.unknown") == ["person.unknown"]
+    assert sorted(home.history()) == [("ada", 0.25, None), ("unknown", 0.25, None)]
+
+
 def test_a_stranger_is_one_though_each_sensors_identity_worker_gives_another_id(home):
     home.play(3, hall=[Walking(someone(1, "unknown", (5, 3), visitor="a"), (8, 3))], bedroom=[])
     home.play(1.5, hall=[], bedroom=[])

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import msgspec
 import pytest
@@ -6,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from depthid.domain.events import Event, EventType
+from depthid.domain.identity import Reason
 from depthid.domain.messages import Status
 from depthid.domain.visits import SavedPart
-from tests.site.rehearsal import DESK, PEOPLE, PLACED, UNIX_S, Rehearsal, someone
+from tests.site.rehearsal import DESK, PEOPLE, PLACED, UNIX_S, Rehearsal, fitting, someone
 
 AT_DESK = (1.0, 1.0)
 ALARMING = ("person.retracted", "person.unknown", "person.left")
@@ -52,6 +54,19 @@ def test_a_workers_restart_is_neither_an_intruder_nor_a_departure(site, silent_s
     site.play(5, hall=[someone(1 + new_track, "pending", AT_DESK), someone(2 + new_track, "pending")])
     site.play(15, hall=[someone(1 + new_track, "pending", AT_DESK), someone(2 + new_track, "unknown")])
     assert (site.told(ALARMING), list(site.names().values())) == ([], ["ada", "unknown"])
+
+
+def test_a_new_identity_worker_that_sees_ada_only_seated_does_not_outweigh_her_walk_in(site):
+    def seated(evidence_s):
+        likelihoods = replace(fitting("unknown"), evidence_s=evidence_s, shortfall=Reason.POSTURE)
+        return someone(1, "pending", likelihoods=likelihoods)
+
+    site.play(3, hall=[someone(1, "ada")])
+    site.play(1, hall=[seated(0.1)])
+    site.play(60, hall=[seated(1.6)])
+    assert (site.told(ALARMING), site.names()) == ([], {("hall", 1): "ada"})
+    site.play(3, hall=[someone(1, "bo")])
+    assert site.names() == {("hall", 1): "bo"}
 
 
 def test_a_new_identity_worker_ends_no_hidden_track_and_a_late_old_one_starts_none(site):

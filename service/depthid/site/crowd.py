@@ -59,8 +59,8 @@ class Crowd:
         subject.detach(track, is_witness=False)
         if track.key in subject.itinerary.tracks:
             subject.itinerary.tracks.remove(track.key)
-        track.is_told_unknown = False
-        self.begin(track, now_s).first = None
+        track.is_told_unknown, track.outlived = False, None
+        self.begin(track, now_s).began_s = track.began_s  # if that was lately, it may yet carry on someone else
 
     def join(self, older: FollowedSubject, younger: FollowedSubject) -> None:
         """They are one body. Their names must not be at odds."""

@@ -1,5 +1,6 @@
 """One subject, as the site keeps it while it lasts."""
 
+import math
 from dataclasses import dataclass, field
 
 from depthid.domain.events import Event, EventType
@@ -14,6 +15,7 @@ from depthid.site.zones import ZoneFollower
 NEARER_M = 0.5  # by which another sensor must be nearer before the subject is in its room
 OWN_EVIDENCE_S = 1.0  # until its present tracks have this much, an ended one still speaks for the subject
 SURELY_ALIKE = 3.0  # and after that only if they look the same, by these log odds
+HANDOVER_S = 5.0  # a track that shared a subject for less than this has its name only by inference
 UNJUDGED = Verdict(State.PENDING, reason=Reason.JUST_SEEN)
 
 
@@ -106,11 +108,22 @@ class FollowedSubject:
         self.was_lost_blind = track.is_stale
         if is_witness:
             self.remember(track)
+        began_s = min((each.began_s for each in self.tracks), default=-math.inf)
+        if self.person_id and self.carried_from_s is None and track.seen_s - began_s < HANDOVER_S:
+            self.carried_from_s = began_s
 
     def remember(self, track: SensorTrack) -> None:
         known_s = min(self.fullest_ended.likelihoods.evidence_s, OWN_EVIDENCE_S) if self.fullest_ended else 0.0
         if track.likelihoods.evidence_s >= known_s:
             self.fullest_ended = track
+
+    def begin_again(self, after_s: float) -> None:
+        """It was wrongly taken to carry on whoever was last seen then, and may yet turn out to carry on another."""
+        later = [track for track in self.tracks if track.seen_s > after_s]
+        if later:
+            self.tracks, self.first, self.began_s = later, later[0], later[0].began_s
+            self.lead = self.lead if self.lead in later else later[0]
+        self.fullest_ended = None
 
     def plan_xy_m(self, plan: Plan) -> Point | None:
         tracks = self.in_sight or [self.lead]

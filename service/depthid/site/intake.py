@@ -7,11 +7,11 @@ from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Snapshot
 from depthid.site.announcing import track_event
 from depthid.site.crowd import Crowd
-from depthid.site.sensor import WatchedSensor
+from depthid.site.sensor import SiteSensor
 from depthid.site.track import SensorTrack, among
 
 
-def end_tracks(sensor: WatchedSensor, crowd: Crowd, now_s: float, snapshot: Snapshot | None = None) -> list[Event]:
+def end_tracks(sensor: SiteSensor, crowd: Crowd, now_s: float, snapshot: Snapshot | None = None) -> list[Event]:
     """All that are not in the snapshot."""
     going_on = {*(identity.track for identity in snapshot.identities), *snapshot.hidden} if snapshot else set()
     events = []
@@ -26,7 +26,7 @@ def end_tracks(sensor: WatchedSensor, crowd: Crowd, now_s: float, snapshot: Snap
 
 
 def take_in(
-    sensor: WatchedSensor, crowd: Crowd, snapshot: Snapshot, enrolled: Container[str], seen_s: float
+    sensor: SiteSensor, crowd: Crowd, snapshot: Snapshot, enrolled: Container[str], seen_s: float
 ) -> list[Event]:
     events = []
     for track in sensor.tracks.values():

@@ -116,7 +116,10 @@ def _settle(subject: FollowedSubject, crowd: Crowd, now_s: float) -> None:
     if subject.is_stale or not (is_first_name or now_s - subject.verdict_since_s >= crowd.timing.settle_s):
         return
     if verdict.person_id != subject.person_id:
+        was_carried = subject.carried_from_s is not None
         _rename_on_evidence(subject, verdict.person_id, crowd, now_s)
+        if was_carried:  # it may be a stranger who has been announced already, which the next frame will show
+            return
     if verdict.state is State.UNKNOWN and not subject.is_stranger:
         is_told = any(other.is_stranger and subject.is_same_visitor(other, crowd.plan) for other in crowd.subjects)
         subject.is_stranger = subject.itinerary.is_stranger = True
@@ -130,7 +133,9 @@ def _has_earned_name(subject: FollowedSubject) -> bool:
 def _rename_on_evidence(subject: FollowedSubject, person_id: str | None, crowd: Crowd, now_s: float) -> None:
     """A name that was only carried across a gap is lost from that gap on."""
     from_s = subject.carried_from_s
-    if from_s is None and subject.person_id and subject.named_at_s is not None and now_s - subject.named_at_s > SLIP_S:
+    if from_s is not None:
+        subject.begin_again(from_s)
+    elif subject.person_id and subject.named_at_s is not None and now_s - subject.named_at_s > SLIP_S:
         from_s = subject.verdict_since_s
     crowd.rename(subject, person_id, now_s, from_s)
 

@@ -11,7 +11,7 @@ from depthid.domain.messages import Points, SensorHealth
 from depthid.domain.plan import Placement, Plan
 from depthid.domain.zone import Zone
 from depthid.site.following import FollowedSubject
-from depthid.site.sensor import WatchedSensor
+from depthid.site.sensor import SiteSensor
 from depthid.site.succession import could_reach
 from depthid.site.track import REACH_M, velocity_m_s
 from depthid.site.zones import metres_inside
@@ -56,7 +56,7 @@ def count_people(
     return Occupancy(tuple(sorted(person_ids)), unknown, len(pending), count)
 
 
-def is_passing(subject: FollowedSubject, plan: Plan, sensors: Mapping[str, WatchedSensor], now_s: float) -> bool:
+def is_passing(subject: FollowedSubject, plan: Plan, sensors: Mapping[str, SiteSensor], now_s: float) -> bool:
     """Whether it has only just walked out of one sensor's view, and towards another's."""
     lead, others = subject.lead, [name for name in sensors if name != subject.lead.sensor]
     others = [name for name in others if plan.relates(name, lead.sensor)]

@@ -8,7 +8,7 @@ from depthid.recognition.decision import decide
 from depthid.site.crowd import Crowd
 from depthid.site.following import SURELY_ALIKE, FollowedSubject
 from depthid.site.likeness import fit, likeness
-from depthid.site.succession import RUNNING_M_S
+from depthid.site.succession import RUNNING_M_S, may_carry_on
 from depthid.site.track import REACH_M, SensorTrack, body_axis
 
 JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
@@ -66,7 +66,7 @@ def match_overlaps(crowd: Crowd, sensor: str, now_s: float) -> None:
         if crowd.owner(own) is crowd.owner(other):
             continue
         if _next_nearest_m(own, other, distances_m) >= min(apart_m + CLEARLY_NEARER_M, 3 * apart_m):
-            _join(crowd, own, other, apart_m)
+            _join(crowd, own, other, apart_m, now_s)
 
 
 def _discounted_m(one: SensorTrack, other: SensorTrack, apart_m: float) -> float:
@@ -154,14 +154,20 @@ def latest_distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float
     return math.dist(plan.placements[one.sensor].to_plan(a), plan.placements[other.sensor].to_plan(b))
 
 
-def _join(crowd: Crowd, own: SensorTrack, other: SensorTrack, apart_m: float) -> None:
+def _join(crowd: Crowd, own: SensorTrack, other: SensorTrack, apart_m: float, now_s: float) -> None:
     owners = [subject for subject in crowd.subjects if own in subject.tracks or other in subject.tracks]
     if len(owners) < 2:
         return
     older, younger = owners
     if {track.sensor for track in older.in_sight} & {track.sensor for track in younger.in_sight}:
         return
-    if apart_m > SAME_SPOT_M and (_are_two_people(own, other) or likeness(own, other) < UNLIKE):
+    # Further apart than this, they may be two who walk in single file, each seen by one sensor.
+    if apart_m > SAME_SPOT_M and (
+        _are_two_people(own, other)
+        or likeness(own, other) < UNLIKE
+        or (any(each.is_stranger for each in owners) and any(each.person_id for each in owners))
+        or may_carry_on(younger, crowd, now_s)
+    ):
         return
     if crowd.may_be_one(older, younger):
         crowd.join(older, younger)

@@ -20,18 +20,18 @@ from depthid.site.saved import (
     pack,
     unpack,
 )
-from depthid.site.sensor import WatchedSensor
+from depthid.site.sensor import SiteSensor
 from depthid.site.standing import from_standing_events
-from depthid.site.track import Footstep, SensorTrack
+from depthid.site.track import SensorTrack, Waypoint
 from depthid.site.visits import OpenVisit
 
 
-def save(sensors: Iterable[WatchedSensor], crowd: Crowd, offset_s: float) -> list[SavedPart]:
+def save(sensors: Iterable[SiteSensor], crowd: Crowd, offset_s: float) -> list[SavedPart]:
     return [pack(saved, offset_s) for saved in _parts(sensors, crowd)]
 
 
 def resume(
-    parts: Iterable[SavedPart], expect: Callable[[str], WatchedSensor], crowd: Crowd, offset_s: float, now_s: float
+    parts: Iterable[SavedPart], expect: Callable[[str], SiteSensor], crowd: Crowd, offset_s: float, now_s: float
 ) -> dict[str, Status]:
     """Returns each sensor's status, as it was saved."""
     unpacked = [unpack(part, offset_s) for part in parts]
@@ -77,7 +77,7 @@ def _keep_latest(itineraries: dict[int, Itinerary], itinerary: Itinerary) -> Non
         itineraries[itinerary.subject_id] = itinerary
 
 
-def _parts(sensors: Iterable[WatchedSensor], crowd: Crowd) -> Iterator[Saved]:
+def _parts(sensors: Iterable[SiteSensor], crowd: Crowd) -> Iterator[Saved]:
     for sensor in sensors:
         if sensor.announced is not Status.STARTING:
             yield SavedSensor(
@@ -115,7 +115,7 @@ def _track(saved: SavedTrack, now_s: float) -> SensorTrack:
     track = SensorTrack(saved.sensor, saved.number, seen_s, seen_s, is_stale=True, breaks=saved.breaks)
     track.is_told_unknown = saved.is_told_unknown
     if saved.xy_m:
-        track.path.append(Footstep(seen_s, *saved.xy_m))
+        track.path.append(Waypoint(seen_s, *saved.xy_m))
     return track
 
 

@@ -19,7 +19,7 @@ STATUS_EVENTS = {
 }
 
 
-class WatchedSensor:
+class SiteSensor:
     def __init__(self, name: str, now_s: float) -> None:
         self.name = name
         self.health = SensorHealth(Status.STARTING)

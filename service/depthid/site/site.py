@@ -19,7 +19,7 @@ from depthid.site.itinerary import Itinerary
 from depthid.site.naming import give_names, pin
 from depthid.site.occupancy import Occupancy, count_people, is_passing, may_see
 from depthid.site.overlap import match_overlaps
-from depthid.site.sensor import WatchedSensor
+from depthid.site.sensor import SiteSensor
 from depthid.site.subject import Subject
 from depthid.site.succession import match_successions
 from depthid.site.views import Seen, describe_subjects, describe_track, told_zone_ids
@@ -39,7 +39,7 @@ class Site:
     """Subjects and visits get ids from `first_id` up."""
 
     def __init__(self, timing: Timing, first_id: int = 1) -> None:
-        self.sensors: dict[str, WatchedSensor] = {}
+        self.sensors: dict[str, SiteSensor] = {}
         self._timing = timing
         self._crowd = Crowd(timing, first_id)
         self._enrolled: frozenset[str] = frozenset()
@@ -54,9 +54,9 @@ class Site:
     def plan(self, plan: Plan) -> None:
         self._crowd.plan = plan
 
-    def expect(self, sensor: str, now_s: float) -> WatchedSensor:
+    def expect(self, sensor: str, now_s: float) -> SiteSensor:
         """From now on, this sensor's silence means that it is down."""
-        return self.sensors.get(sensor) or self.sensors.setdefault(sensor, WatchedSensor(sensor, now_s))
+        return self.sensors.get(sensor) or self.sensors.setdefault(sensor, SiteSensor(sensor, now_s))
 
     def remove(self, sensor: str, now_s: float) -> list[Event]:
         ended = end_tracks(self.sensors.pop(sensor), self._crowd, now_s)

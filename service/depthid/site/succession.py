@@ -11,11 +11,12 @@ from depthid.recognition.decision import decide, pool
 from depthid.site.crowd import Crowd
 from depthid.site.following import FollowedSubject
 from depthid.site.likeness import MOST, fit, likeness
-from depthid.site.track import Footstep, SensorTrack, velocity_m_s
+from depthid.site.track import SensorTrack, Waypoint, velocity_m_s
 
 SURE = 6.0  # joined at once
 LIKELY = 3.0  # joined once the newcomer has been looked at
 LOOK_S = 1.5
+PLAUSIBLE = 0.0  # with a rival above this, a name is not handed on before the newcomer has been looked at
 CLEAR = 2.0  # by which a pair must beat every rival, where a name is at stake
 OPEN_S = 10.0  # for so long, a newcomer may still turn out to be someone earlier
 TOGETHER_S = 0.4  # two tracks of one body may be seen together for a moment, as one gives way to the other
@@ -41,10 +42,17 @@ def match_successions(crowd: Crowd, sensor: str, now_s: float) -> None:
         odds, earlier, later = pairs.pop(0)
         rivals = [pair for pair in pairs if pair[1] is earlier or pair[2] is later]
         pairs = [pair for pair in pairs if pair not in rivals]
-        is_clear = all(odds - each >= CLEAR or not (earlier.person_id or other.person_id) for each, other, _ in rivals)
+        at_stake = [each for each, other, _ in rivals if earlier.person_id or other.person_id]
+        rival_odds = max(at_stake, default=-math.inf)
         is_looked_at = now_s - later.began_s >= LOOK_S or decide(later.likelihoods).state is not State.PENDING
-        if is_clear and (odds >= SURE or is_looked_at):
+        if odds - rival_odds >= CLEAR and (is_looked_at or (odds >= SURE and rival_odds < PLAUSIBLE)):
             crowd.join(earlier, later)
+
+
+def may_carry_on(newcomer: FollowedSubject, crowd: Crowd, now_s: float) -> bool:
+    """Whether it has only just appeared, and where someone who has gone was expected."""
+    is_new = newcomer.first is not None and now_s - newcomer.began_s < LOOK_S
+    return is_new and any(odds > PLAUSIBLE for odds, _, _ in _pairs(crowd, [newcomer]))
 
 
 def could_reach(earlier: FollowedSubject, later: FollowedSubject, plan: Plan) -> bool:
@@ -126,5 +134,5 @@ def _by_heading(leaving: Point, coming: Point) -> float:
     return 2 * (leaving[0] * coming[0] + leaving[1] * coming[1]) / math.prod(speeds_m_s) - 1
 
 
-def _on_plan(steps: list[Footstep], sensor: str, plan: Plan) -> list[Footstep]:
-    return [Footstep(step.time_s, *plan.placements[sensor].to_plan((step.x_m, step.y_m))) for step in steps]
+def _on_plan(steps: list[Waypoint], sensor: str, plan: Plan) -> list[Waypoint]:
+    return [Waypoint(step.time_s, *plan.placements[sensor].to_plan((step.x_m, step.y_m))) for step in steps]

@@ -22,7 +22,7 @@ OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
 STRIDE_S = 0.8  # over which a velocity is taken
 
 
-class Footstep(NamedTuple):
+class Waypoint(NamedTuple):
     time_s: float
     x_m: float
     y_m: float
@@ -38,12 +38,13 @@ class SensorTrack:
     is_hidden: bool = False
     is_stale: bool = False  # its sensor cannot see
     breaks: int = 0
+    outlived: Likelihoods | None = None  # from an identity worker that has since restarted, while they are the better
     steady_since_s: float = -math.inf  # when it last came out of hiding, or jumped
     told_person_id: str | None = None
     told_score: float | None = None  # the latest under that name
     is_told_unknown: bool = False
-    path: deque[Footstep] = field(default_factory=lambda: deque(maxlen=200))  # on the sensor's floor, the latest last
-    first_steps: list[Footstep] = field(default_factory=list)
+    path: deque[Waypoint] = field(default_factory=lambda: deque(maxlen=200))  # on the sensor's floor, the latest last
+    first_steps: list[Waypoint] = field(default_factory=list)
     heights_m: deque[float] = field(default_factory=lambda: deque(maxlen=31))  # whole and upright
 
     @property
@@ -60,7 +61,7 @@ class SensorTrack:
 
     @property
     def likelihoods(self) -> Likelihoods:
-        return self.identity.likelihoods if self.identity else Likelihoods()
+        return self.outlived or (self.identity.likelihoods if self.identity else Likelihoods())
 
     @property
     def height_m(self) -> float | None:
@@ -73,13 +74,14 @@ class SensorTrack:
 
     def observe(self, identity: Identity, seen_s: float) -> None:
         was_hidden = self.identity is not None and self.identity.hidden
+        self.outlived = self._outlives(identity.likelihoods)
         self.identity, self.is_hidden, self.breaks = identity, identity.hidden, identity.likelihoods.breaks
         if identity.hidden and self.path:
             return
         if self.xy_m and (was_hidden or math.dist(self.xy_m, identity.position_xy_m) > JUMP_M):
             self.steady_since_s = seen_s
         self.seen_s = max(self.seen_s, seen_s)
-        step = Footstep(self.seen_s, *identity.position_xy_m)
+        step = Waypoint(self.seen_s, *identity.position_xy_m)
         self.path.append(step)
         while len(self.path) > 2 and self.path[1].time_s < seen_s - PATH_S:
             self.path.popleft()
@@ -97,7 +99,7 @@ class SensorTrack:
 
     def keep_only(self, enrolled: Container[str]) -> None:
         """Drop every mention of anyone else. No event tells of it, since that would be a new mention."""
-        self.identity = self.identity and among(self.identity, enrolled)
+        self.identity, self.outlived = self.identity and among(self.identity, enrolled), None
         if self.told_person_id and self.told_person_id not in enrolled:
             self.told_person_id = self.told_score = None
 
@@ -110,12 +112,19 @@ class SensorTrack:
             later = step
         return later.x_m, later.y_m
 
-    def last_steps(self) -> list[Footstep]:
+    def last_steps(self) -> list[Waypoint]:
         steps = list(self.path)
         return steps[-max(2, sum(step.time_s >= self.seen_s - STRIDE_S for step in steps)) :]
 
+    def _outlives(self, new: Likelihoods) -> Likelihoods | None:
+        """A new worker may only ever see someone seated, where the last one saw them walk in."""
+        old = self.likelihoods
+        has_restarted = self.outlived is not None or new.evidence_s < old.evidence_s / 2
+        is_poorer = new.shortfall is not None and new.evidence_s < old.evidence_s
+        return old if has_restarted and is_poorer and new.breaks <= self.breaks else None
 
-def velocity_m_s(steps: Sequence[Footstep]) -> Point:
+
+def velocity_m_s(steps: Sequence[Waypoint]) -> Point:
     """Zero where the steps span too little time to tell."""
     span_s = steps[-1].time_s - steps[0].time_s if steps else 0.0
     if span_s < 0.2:
