@@ -26,7 +26,7 @@ if __name__ == "__main__":
 def run_loops(folder, prebuilt, factor=2):
     folder.mkdir(exist_ok=True)
     (folder / "loops.py").write_text(LOOPS.format(factor=factor))
-    env = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    env = os.environ | dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), str(folder / "cache"))
     ran = subprocess.run([sys.executable, folder / "loops.py", prebuilt], env=env, capture_output=True, text=True)
     return ran.stdout.strip(), ran.stderr.strip()
 
@@ -39,3 +39,10 @@ def test_what_was_compiled_elsewhere_is_used_unless_the_source_differs(tmp_path)
     assert run_loops(tmp_path / "installed", prebuilt) == ("42", "")
     assert run_loops(tmp_path / "edited", prebuilt, factor=3) == ("63", compiling)
     assert run_loops(tmp_path / "edited", prebuilt, factor=3) == ("63", ""), "the prebuilt files overwrote its own"
+
+
+def test_a_user_who_can_write_no_cache_is_told_so_and_served_all_the_same(tmp_path):
+    for name in ("cache", "__pycache__"):  # files in the folders' places stop even root
+        (tmp_path / name).touch()
+    answer, told = run_loops(tmp_path, tmp_path / "prebuilt")
+    assert (answer, "set NUMBA_CACHE_DIR" in told) == ("42", True)

@@ -24,10 +24,20 @@ kernels: list[Any] = []
 
 def kernel(function: Function) -> Function:
     """Compile with numba on first use, cache the result on disk, and keep the signature for type checking."""
-    compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
-    _seed_cache(Path(str(compiled.stats.cache_path)), Path(function.__code__.co_filename).stem)
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # a system user without a home, on an installation of root's
+        _warn_of_no_cache()
+    else:
+        _seed_cache(Path(str(compiled.stats.cache_path)), Path(function.__code__.co_filename).stem)
     kernels.append(compiled)
     return cast(Function, compiled)
+
+
+@functools.cache
+def _warn_of_no_cache() -> None:
+    log.warning("This user can keep no compiled kernels, so starts are slow; set NUMBA_CACHE_DIR to a folder of theirs")
 
 
 @functools.cache
