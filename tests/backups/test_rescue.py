@@ -83,16 +83,20 @@ def test_overwritten_pages_are_called_damage(data, tmp_path, page):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("offset", [0, 40, -1])
-def test_a_flipped_byte_in_a_sample_is_found_and_the_rest_is_saved(data, tmp_path, offset):
+@pytest.mark.parametrize(
+    ("table", "column", "offset", "bits"),
+    [*(("samples", "patches", offset, 0x10) for offset in (0, 40, -1)), ("templates", "vectors", 3, 0x40)],
+)
+def test_a_flipped_byte_in_a_sample_is_found_and_the_rest_is_saved(data, tmp_path, table, column, offset, bits):
     with closing(sqlite3.connect(data / "depthid.db")) as connection, connection:
-        blob = bytearray(connection.execute("SELECT patches FROM samples WHERE sample_id = 2").fetchone()[0])
-        blob[offset] ^= 0x10
-        connection.execute("UPDATE samples SET patches = ? WHERE sample_id = 2", (blob,))
+        blob = bytearray(connection.execute(f"SELECT {column} FROM {table} WHERE sample_id = 2").fetchone()[0])
+        blob[offset] ^= bits
+        connection.execute(f"UPDATE {table} SET {column} = ? WHERE sample_id = 2", (blob,))
     assert (finding(data, "database")["status"], finding(data, "database")["detail"][-3:]) == ("failed", ": 2")
     result = depthid("backup", tmp_path / "out", "--data", data)
     assert (result.status, "sample 2 is damaged" in result.err) == (0, True)
     assert names_in(tmp_path / "out") == {"Adalberta", "Bo"}
+    assert "damaged in the backup: 2\n" in depthid("restore", tmp_path / "out", "--data", data).err
 
 
 def test_an_emptied_database_is_no_empty_gallery(data):

@@ -14,6 +14,7 @@ from depthid.backups import shelf
 from depthid.config import Settings, load_settings
 from depthid.store.database import Database
 from depthid.store.errors import StorageError
+from depthid.store.scratch import PREFIX
 from depthid.workers.hub.backup_keeper import BackupKeeper
 from tests.backups.test_rescue import FORMAT_2, finding, names_in
 from tests.sources.samples import depthid
@@ -167,3 +168,13 @@ def test_their_age_shows_in_the_metrics_and_in_doctor(data):
     os.utime(made, (time.time() - 72 * 3600,) * 2)
     assert registry.get_sample_value("depthid_backup_age_seconds") >= 72 * 3600
     assert finding(data, "backups")["status"] == "warning"
+
+
+def test_a_running_service_removes_what_a_killed_command_leaves(data, monkeypatch):
+    monkeypatch.setattr("depthid.workers.hub.backup_keeper.SWEEP_S", 0)
+    with Database(data) as database:
+        keeper = BackupKeeper(database, Settings(data=data), CollectorRegistry())
+        (left := data / f"{PREFIX}killed").mkdir()
+        (left / "depthid.db").touch()
+        keeper.step()
+    assert not left.exists()

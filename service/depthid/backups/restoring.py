@@ -16,6 +16,7 @@ from depthid.store.alerting import settle_restored
 from depthid.store.database import APPLICATION_ID, DATABASE_FILE, Database
 from depthid.store.errors import StorageError
 from depthid.store.events import append_events, last_event_time_s
+from depthid.store.integrity import damaged_samples
 from depthid.store.people import Person, list_people
 from depthid.store.rules import read_rules
 from depthid.store.scratch import scratch_folder
@@ -52,6 +53,11 @@ class Restore:
                 (rule_id, each.rule.when): each.name for rule_id, each in read_rules(now).items() if each.enabled
             }
         return [name for key, name in working.items() if key not in kept]
+
+    def samples_damaged(self) -> list[int]:
+        """The backup's own. It may have lain on a memory stick for a year."""
+        with self._backup.read() as then:
+            return damaged_samples(then, self._backup.path)
 
     def run(self, actor: str) -> Restored:
         """Replace people, zones, rules and history in one transaction."""
@@ -96,7 +102,7 @@ def _checked_copy(source: Path, folder: Path) -> Database:
         with closing(sqlite3.connect(copy)) as connection:
             if connection.execute("PRAGMA application_id").fetchall()[0][0] != APPLICATION_ID:
                 raise InputError(f"{source}: not a depthid backup")
-            if connection.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
+            if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
                 raise InputError(f"{source}: the backup is damaged")
         return Database(folder, back_up_first=False)
     except OSError as error:

@@ -150,4 +150,4 @@ def _as_toml(settings: Settings) -> str:
         return {key: without_secrets(value) if isinstance(value, dict) else value for key, value in kept.items()}
 
     chosen = without_secrets(settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True))
-    return f"# The settings in use. The token, passwords and the Redis URL are left out.\n{tomli_w.dumps(chosen)}"
+    return f"# The settings in use. The tokens, passwords and the Redis URL are left out.\n{tomli_w.dumps(chosen)}"

@@ -87,6 +87,8 @@ def restore(file: FileArgument, yes: YesOption = False, data: DataOption = None,
             typer.echo(f"Warning: the backup lacks these people, so restoring it erases them: {lost}", err=True)
         if lost := ", ".join(prepared.rules_lost()):
             typer.echo(f"Warning: these rules will raise no more alerts: {lost}", err=True)
+        if lost := ", ".join(map(str, prepared.samples_damaged())):
+            typer.echo(f"Warning: these samples are damaged in the backup: {lost}", err=True)
         confirm(f"Replace the people, zones, rules and history in {settings.data}?", yes)
         restored = prepared.run(LOCAL)
     typer.echo(f"Restored {file}.")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection
+from pathlib import Path
 
 import structlog
 from prometheus_client import CollectorRegistry, Gauge
@@ -16,6 +17,7 @@ from depthid.workers.hub.outlet import Outlet
 log = structlog.get_logger()
 
 REST_S = 600.0  # after the start, so that a service in a crash loop pushes out no good backups; and after a failure
+SWEEP_S = 60.0
 
 
 class BackupKeeper(Outlet):
@@ -31,10 +33,12 @@ class BackupKeeper(Outlet):
         age.set_function(lambda: time.time() - (self._newest_s() or needed_s))
         interval = Gauge("depthid_backup_interval_seconds", "Between scheduled backups; 0 is off", registry=registry)
         interval.set(self._interval_s)
-        for folder in sweep(settings.data):
-            log.warning("a job that was killed left biometric data that cannot be removed", folder=str(folder))
+        self._stuck = set[Path]()
+        self._sweep()
 
     def step(self) -> None:
+        if time.monotonic() - self._swept_s >= SWEEP_S:
+            self._sweep()
         shelf.expire_upgrade_backups(self._settings)
         shelf.note_folder(self._database, shelf.backup_folder(self._settings))
         is_rested = time.monotonic() - self._rested_at_s >= min(REST_S, self._interval_s)
@@ -47,6 +51,12 @@ class BackupKeeper(Outlet):
 
     def erase(self, person_ids: Collection[str]) -> None:
         shelf.erase_from_backups(self._database, person_ids)
+
+    def _sweep(self) -> None:
+        """Not only at the start: a command can be killed while the service runs on for months."""
+        self._swept_s, told, self._stuck = time.monotonic(), self._stuck, set(sweep(self._settings.data))
+        for folder in self._stuck - told:
+            log.warning("a job that was killed left biometric data that cannot be removed", folder=str(folder))
 
     def _newest_s(self) -> float | None:
         return shelf.newest_backup_s(shelf.backup_folder(self._settings))
