@@ -42,7 +42,9 @@ PRELOADED = [__name__, "depthid.cli.process", "depthid.cli.http_server", "appris
 class Outcome:
     kills: int
     receiver_outages: int
+    strangers_played: int
     strangers_recorded: int  # those whom the history has; the others passed while the service was dead
+    falls_played: int
     falls_recorded: int
     alerts: int
     posts: int
@@ -108,9 +110,9 @@ def run_kills(folder: Path, times: int, seed: int) -> Outcome:
         told = {"quiet_s": 0, "repeat_s": 0, "notify": [receiver.url]}
         for terms in {"when": "stranger"}, {"when": "on_floor", "for_s": FALL_FOR_S}:
             api.http.post("/v1/rules", json={"name": terms["when"]} | terms | told).raise_for_status()
-        over, emptied, outages = threading.Event(), threading.Event(), []
+        over, emptied, outages, played = threading.Event(), threading.Event(), [], set()
         bus = stack.enter_context(closing(redis_bus(RedisSettings(url=redis.url))))
-        _beside(stack, lambda: _play(bus, over, emptied), emptied)
+        _beside(stack, lambda: _play(bus, over, emptied, played), emptied)
         upsetting = _beside(stack, lambda: _upset(receiver, random.Random(chance.random()), over, outages), over)
         for _ in range(times):
             if chance.random() < 0.9:  # the other kills strike while it starts
@@ -124,7 +126,7 @@ def run_kills(folder: Path, times: int, seed: int) -> Outcome:
         time.sleep(FALL_FRAMES * FRAME_S + 2)  # for the last to get up
         with suppress(AssertionError):
             wait_for(lambda: {each["id"] for each in api.every("/v1/alerts", "alerts")} <= set(receiver.ids()))
-        return _tally(api, receiver, times, len(outages))
+        return _tally(api, receiver, times, len(outages), played)
 
 
 def _run_api(arguments: list[str], log_path: Path) -> None:
@@ -144,7 +146,7 @@ def _beside(stack: ExitStack, work: Callable[[], None], stop: threading.Event) -
     return thread
 
 
-def _play(bus: Bus, over: threading.Event, emptied: threading.Event) -> None:
+def _play(bus: Bus, over: threading.Event, emptied: threading.Event, played: set[int]) -> None:
     """An identity worker's part. Everyone has a spot far from the others', so that no two are taken for one."""
     last_fall = None
     for frame in itertools.count():
@@ -154,6 +156,7 @@ def _play(bus: Bus, over: threading.Event, emptied: threading.Event) -> None:
         if last_fall is None or fall <= last_fall:
             spot = (4.0 * (fall % 11) - 20, 12.0)
             people.append(seen(2 * fall + 1, at=spot, state=State.PENDING, posture=Posture.ON_FLOOR))
+        played.update(each.track for each in people)
         bus.publish(Snapshot("hall", bus.now_s(), SensorHealth(Status.UP), tuple(people)))
         if emptied.wait(FRAME_S):
             return
@@ -174,7 +177,7 @@ def _upset(receiver: Receiver, chance: random.Random, over: threading.Event, out
         receiver.start()
 
 
-def _tally(api: Api, receiver: Receiver, kills: int, outages: int) -> Outcome:
+def _tally(api: Api, receiver: Receiver, kills: int, outages: int, played: set[int]) -> Outcome:
     """By track, since each body has one, and a track's number owes nothing to the service's own bookkeeping."""
     strangers, falls = (
         {event["track"] for event in api.every("/v1/history", "events", type=type_)}
@@ -187,7 +190,9 @@ def _tally(api: Api, receiver: Receiver, kills: int, outages: int) -> Outcome:
     return Outcome(
         kills=kills,
         receiver_outages=outages,
+        strangers_played=sum(track % 2 == 0 for track in played),
         strangers_recorded=len(strangers),
+        falls_played=sum(track % 2 for track in played),
         falls_recorded=len(falls),
         alerts=len(stored),
         posts=len(receiver.posts),

@@ -243,6 +243,28 @@ def test_someone_who_drops_out_of_sight_while_down_is_raised_all_the_same():
     site.assert_replay_agrees()
 
 
+@pytest.mark.parametrize(
+    ("poses", "terms", "count"),
+    [
+        ([down], {}, 1),
+        ([down, up], {}, 0),
+        ([down, up, down], {}, 1),
+        ([down], {"group": "residents", "sensor": "hall"}, 1),
+        ([down], {"group": "staff"}, 0),
+        ([down], {"zone_id": DESK.zone_id}, 0),
+    ],
+)
+def test_a_fall_is_raised_though_the_judge_hears_of_it_only_after_its_track_has_ended(poses, terms, count):
+    site = Rehearsal()
+    for pose in poses:
+        site.play(4, hall=[pose(1, "ada")])
+    site.play(20, hall=[])
+    rule, moment = Rule(1, When.ON_FLOOR, for_s=10, **terms), Moment(site.now_s, events=site.events)
+    alerts, notes = judge(rule, {}, moment, HOUSEHOLD)
+    assert [(alert.concern.person_id, alert.is_unsure) for alert in alerts] == [("ada", True)] * count
+    assert judge(rule, notes, Moment(site.now_s + 1), HOUSEHOLD)[0] == []
+
+
 @pytest.mark.parametrize(("pose", "expected"), [(up, []), (down, [(None, 30.25)])])
 def test_a_new_track_on_the_spot_carries_on_the_fall_or_ends_it(pose, expected):
     site = Watched(When.ON_FLOOR, for_s=30)

@@ -17,6 +17,7 @@ EVENT_TYPES = frozenset(
         EventType.PERSON_UNKNOWN,
         EventType.PERSON_ARRIVED,
         EventType.PERSON_LEFT,
+        EventType.PERSON_ON_FLOOR,
         EventType.PERSON_GOT_UP,
         EventType.ZONE_ENTERED,
         EventType.ZONE_LEFT,
@@ -67,6 +68,19 @@ def find(rule: Rule, moment: Moment, household: Household) -> Iterator[Finding]:
                     yield Finding(f"sensor {sensor}", Concern(sensor=sensor), is_current=status is Status.DOWN)
 
 
+def falls(rule: Rule, events: Sequence[Event], household: Household) -> Iterator[Finding]:
+    """As events tell of them, for whoever went down and out of sight since the moment before."""
+    kinds = (EventType.PERSON_ON_FLOOR, EventType.PERSON_GOT_UP)
+    for event in {event.subject: event for event in events if event.type in kinds}.values():
+        is_meant = _is_in_place(rule, event) and household.includes(rule, event.person_id)
+        if event.type is EventType.PERSON_ON_FLOOR and is_meant and event.time_s >= rule.in_force_s:
+            yield Finding(subject_key(event.subject), concern_of(event), event.since_s, is_current=False)
+
+
+def _is_in_place(rule: Rule, event: Event) -> bool:
+    return rule.zone_id in (None, event.zone_id) and rule.sensor in (None, event.sensor)
+
+
 def subject_key(subject: int | None) -> str:
     return f"subject {subject}"
 
@@ -84,7 +98,7 @@ def _strangers(rule: Rule, moment: Moment, there: Sequence[Occupant]) -> Iterato
             strangers.add(event.subject or 0)
         elif event.type is not EventType.ZONE_ENTERED or event.subject not in strangers or event.person_id:
             continue
-        if rule.zone_id in (None, event.zone_id) and rule.sensor in (None, event.sensor):
+        if _is_in_place(rule, event):
             yield Finding(subject_key(event.subject), concern_of(event), at_s=event.time_s)
     for each in there:
         if each.is_stranger:

@@ -12,7 +12,7 @@ from depthid.domain.plan import Point
 from depthid.domain.rule import Rule, When
 from depthid.site.alerts import hours
 from depthid.site.alerts.bridging import LOST, REGAIN_S, bridged
-from depthid.site.alerts.findings import Finding, find, subject_key
+from depthid.site.alerts.findings import Finding, falls, find, subject_key
 from depthid.site.alerts.moment import Household, Moment, Occupant
 from depthid.site.alerts.notes import Note, Notes
 
@@ -76,6 +76,7 @@ class _Hearing:
         holding = {finding.key for finding in findings if finding.at_s is None}
         if rule.when is When.ON_FLOOR:
             self._follow_the_fallen(holding)
+            self._note_missed_falls()
         for finding in findings:
             if finding.at_s is None or finding.at_s >= rule.in_force_s:
                 self._weigh(finding)
@@ -144,6 +145,14 @@ class _Hearing:
             del self.notes[key]
         elif note.lapsed_s is None:
             self.notes[key] = replace(note, lapsed_s=now_s)
+
+    def _note_missed_falls(self) -> None:
+        """A crash can part the commit of a fall from its hearing, and by the next start the track may have ended."""
+        moment = self._moment
+        known = {*self.notes, *(subject_key(each.subject) for each in moment.occupants)}
+        for fall in falls(self._rule, moment.events, self._household):
+            if fall.key not in known and moment.statuses.get(fall.concern.sensor or "") is not Status.PAUSED:
+                self._weigh(fall)
 
     def _follow_the_fallen(self, holding: set[str]) -> None:
         """Drop the notes of those who are up again, and pass on those whose body has become another subject."""

@@ -15,7 +15,7 @@ from depthid.site.alerts.judge import turning_points_s
 from depthid.site.alerts.moment import Household, Moment, Occupant
 from depthid.site.alerts.watch import Watch
 
-EVENT_TYPES = findings.EVENT_TYPES | {EventType.PERSON_IDENTIFIED, EventType.PERSON_ON_FLOOR}
+EVENT_TYPES = findings.EVENT_TYPES | {EventType.PERSON_IDENTIFIED}
 
 Outage = tuple[str, float, float]  # a sensor, and from when to when it was down
 
