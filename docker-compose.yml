@@ -37,6 +37,7 @@ x-others-secrets: &others-secrets
 
 x-api-secrets: &api-secrets
   DEPTHID_TOKEN: ""
+  DEPTHID_API__METRICS_TOKEN: ""
   DEPTHID_MQTT__USERNAME: ""
   DEPTHID_MQTT__PASSWORD: ""
 
@@ -95,6 +96,7 @@ services:
       <<: [*redis, *others-secrets]
       DEPTHID_API__HOST: 0.0.0.0
       DEPTHID_API__PORT: 8000
+      DEPTHID_API__METRICS_TOKEN: ${METRICS_TOKEN:-}
       DEPTHID_DATA: /data
       DEPTHID_TOKEN: ${DEPTHID_TOKEN:-}
     ports: ["${API_ADDRESS:-127.0.0.1}:${API_PORT:-8000}:8000"]

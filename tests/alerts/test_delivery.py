@@ -1,7 +1,9 @@
 """Through the running service to a real receiver."""
 
+import io
 import json
 import time
+import zipfile
 from datetime import datetime
 
 import pytest
@@ -15,6 +17,7 @@ from depthid.store.errors import StorageError
 from tests.alerts.receiver import SECRET, Receiver
 from tests.alerts.steps import add_rule, alerts_of, change, delivery_becomes, raised, stranger_calls
 from tests.api.service import bearer, seen
+from tests.api.test_access import route_table
 from tests.support.waiting import wait_for
 
 
@@ -33,10 +36,12 @@ def test_the_simplest_rule_raises_and_delivers_an_alert_on_a_fresh_site(service,
 def test_typed_names_stay_out_of_the_title_and_on_one_line(service, receiver):
     eve = service.enrol("<i>Eve</i>\r\nBcc: x")
     add_rule(service, "enters", "<script>1</script>\n\u2028Alert 1", person_id=eve, notify=[receiver.url])
+    service.show()
+    change(service, "/v1/sensors/hall", room="Hall\x85*2*")
     service.show(seen(1, eve))
     post = receiver.received().json
     assert post["title"] == "depthid: Someone has entered"
-    assert post["message"].splitlines()[:-1] == ["<script>1</script> Alert 1: <i>Eve</i> Bcc: x arrived in hall."]
+    assert post["message"].splitlines()[:-1] == ["<script>1</script> Alert 1: <i>Eve</i> Bcc: x arrived in Hall *2*."]
 
 
 def test_a_failed_delivery_is_shown_and_outlasts_a_restart_that_doubles_nothing(serve, receiver):
@@ -169,8 +174,11 @@ def test_no_answer_command_or_audit_entry_shows_a_url(service, receiver, capfd):
         answer = service.http.patch("/v1/rules/1", json={"notify": notify})
         assert answer.status_code == 422
         texts.append(answer.text)
-    paths = "/v1/rules", "/v1/alerts", f"/v1/alerts/{alert['id']}", "/v1/audit", "/metrics", "/v1/history.csv"
-    texts += [service.http.get(path).raise_for_status().text for path in paths]
+    paths = {path for method, path in route_table(service.app) if method == "GET"} - {"/v1/backup"}
+    texts += [service.http.get(path).text for path in paths]
+    texts.append(service.http.get(f"/v1/alerts/{alert['id']}").raise_for_status().text)
+    with zipfile.ZipFile(io.BytesIO(service.http.get(f"/v1/people/{ada}/export").content)) as export:
+        texts += [export.read(name).decode("latin-1") for name in export.namelist()]
     texts.append(service.http.post("/v1/rules/1/test").text)
     commands = ["rules", "--json"], ["alerts"], ["audit"], ["rules", "set", "Door", "--notify", f"x://{SECRET}"]
     texts += [str(service.command(*each)) for each in commands]

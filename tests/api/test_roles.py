@@ -4,6 +4,7 @@ import pytest
 
 from tests.api.service import bearer
 from tests.api.test_access import ADMIN_READS, route_table
+from tests.support.processes import TOKEN
 
 STAFF_WRITES = {
     ("POST", "/v1/alerts/acknowledge"),
@@ -21,6 +22,22 @@ def test_staff_may_acknowledge_correct_and_pause_but_change_or_export_nothing_el
     assert allowed == STAFF_WRITES | {
         each for each in table if each[0] == "GET" and each[1] not in ADMIN_READS | exports
     }
+
+
+def test_staff_are_told_how_they_may_pause(service):
+    service.show()
+    refusal = service.http.patch("/v1/sensors/hall", json={"paused": True}, headers=bearer(service.token("staff")))
+    assert (refusal.status_code, "`pause_minutes`" in refusal.json()["detail"]) == (403, True)
+
+
+def test_the_configured_metrics_token_reads_the_metrics_and_nothing_else(serve):
+    service, scraping = serve(api={"metrics_token": "for-prometheus"}), bearer("for-prometheus")
+    table = {each for each in route_table(service.app) if each[0] != "WS"}
+    allowed = {each for each in table if service.http.request(*each, headers=scraping).status_code != 403}
+    assert allowed == {("GET", "/metrics")}
+    with service.socket(headers=scraping) as stream:
+        assert stream.close_code() == 4403
+    assert serve(api={"metrics_token": TOKEN}).get("/v1/tokens"), "as an older .env has it"
 
 
 def test_an_expired_token_ends_with_its_sessions_and_streams(service, monkeypatch):

@@ -13,6 +13,7 @@ from tests.support.servers import Server, program
 from tests.support.waiting import free_port
 
 ROOT = Path(__file__).parents[2]
+SECRETS = {"DEPTHID_TOKEN": TOKEN, "DEPTHID_REDIS__PASSWORD": "redis-secret", "METRICS_TOKEN": "metrics-secret"}
 
 
 def compose_command():
@@ -30,7 +31,7 @@ def resolve(folder, *overrides, env=None):
         shutil.copy(ROOT / name, folder)
     if env is not None:
         text = (ROOT / "deploy/example.env").read_text()
-        for name, value in ({"DEPTHID_TOKEN": TOKEN, "DEPTHID_REDIS__PASSWORD": "redis-secret"} | env).items():
+        for name, value in (SECRETS | env).items():
             text, found = re.subn(rf"(?m)^{name}=.*", f"{name}={value}", text)
             text += "" if found else f"{name}={value}\n"
         (folder / ".env").write_text(text)

@@ -5,7 +5,7 @@ import httpx
 import numpy as np
 import pytest
 
-from tests.deploy.compose import ROOT, Host, resolve
+from tests.deploy.compose import ROOT, SECRETS, Host, resolve
 from tests.sources.kinect_double import KinectDouble
 from tests.support.figures import ADA, frames_of, save_recording, stand, walk
 from tests.support.processes import AUTHORISED, TOKEN, run_depthid
@@ -54,10 +54,11 @@ def test_each_container_gets_only_the_secrets_that_it_needs(tmp_path):
     services = resolve(tmp_path, env=env)["services"]
     holders = {
         secret: {name for name, service in services.items() if secret in service.get("environment", {}).values()}
-        for secret in (TOKEN, "redis-secret", *env.values())
+        for secret in (SECRETS | env).values()
     }
     assert holders == {
         TOKEN: {"api"},
+        "metrics-secret": {"api"},  # Prometheus gets it as a file
         "mqtt-secret": {"api"},
         "grafana-secret": {"grafana"},
         "redis-secret": {"api", "capture", "identity", "redis"},
@@ -93,12 +94,10 @@ def test_the_files_own_commands_name_a_person_on_two_sensors(tmp_path, monkeypat
     enrolled = run_depthid("enroll", "ada", clip, "--fps", 15, "--data", host.paths["/data"], "--model", bundle.folder)
     assert enrolled.returncode == 0, enrolled.stderr
 
-    assert (
-        f"\n{project['secrets']['metrics_token']['environment']}=${{DEPTHID_TOKEN}}\n"
-        in (tmp_path / ".env").read_text()
-    )
     host.paths["/run/secrets"].mkdir()
-    (host.paths["/run/secrets"] / "metrics_token").write_text(TOKEN)
+    (host.paths["/run/secrets"] / "metrics_token").write_text(
+        SECRETS[project["secrets"]["metrics_token"]["environment"]]
+    )
     configuration = host.paths["/etc/prometheus"] / "prometheus.yml"
     configuration.write_text(host.local(configuration.read_text()))
 

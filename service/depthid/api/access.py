@@ -97,6 +97,8 @@ class Access:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database, self._api = database, settings.api
         self._configured = settings.token.get_secret_value().strip() if settings.token else ""
+        scraping = settings.api.metrics_token.get_secret_value().strip() if settings.api.metrics_token else ""
+        self._configured_roles = {scraping: Role.METRICS, self._configured: Role.ADMIN}
         self._guesses = Guesses(settings.api.max_failed_sign_ins)
         # While the disk is full, by the cookie's digest: who signed in, and until when. None is one who signed out.
         self._unstored: dict[bytes, tuple[Caller | None, float]] = {}
@@ -125,8 +127,9 @@ class Access:
             return caller
         address = connection.client.host if connection.client else ""
         self._guesses.check(address)
-        if self._configured and hmac.compare_digest(tokens.digest(secret), tokens.digest(self._configured)):
-            return Caller(CONFIGURED, Role.ADMIN, secret)
+        for configured, role in self._configured_roles.items():
+            if configured and hmac.compare_digest(tokens.digest(secret), tokens.digest(configured)):
+                return Caller(CONFIGURED, role, secret)
         self._guesses.add(address, secret)
         raise unauthorised("the token is wrong, has expired, or has been revoked")
 

@@ -23,6 +23,7 @@ class ApiSettings(Section):
     allowed_origins: tuple[Origin, ...] = Field(
         (), description="Other sites whose pages may call the API with a token, such as https://wall.example."
     )
+    metrics_token: SecretStr | None = Field(None, description="A token that may read /metrics and nothing else.")
     max_upload_mb: int = Field(512, ge=1, description="Largest recording that may be uploaded.")
     max_websockets: int = Field(100, ge=1, description="Event streams that may be open at once.")
     max_failed_sign_ins: int = Field(10, ge=1, description="Wrong tokens a minute from one address before it waits.")

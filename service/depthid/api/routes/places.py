@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from fastapi import HTTPException
 from pydantic import Field
 
 from depthid.api import now
@@ -83,8 +84,8 @@ def change_sensor(sensor: str, body: SensorChange, hub: TheHub, caller: TheCalle
     before, edit = get_sensor(sensor, hub), body.edit()
     is_only_pause = edit == sensors.SensorEdit(edit.paused, edit.pause_minutes, revision=edit.revision)
     is_timed = (edit.pause_minutes or edit.paused is False) and (before.paused_until or not before.paused)
-    if not (is_only_pause and is_timed):
-        caller.require(Role.ADMIN)
+    if caller.role is Role.STAFF and not (is_only_pause and is_timed):
+        raise HTTPException(403, "staff may only pause for a set time, in `pause_minutes`, and end such a pause")
     hub.registrar.step()
     sensors.edit_sensor(hub.database, caller.name, sensor, edit)
     hub.notice()
