@@ -5,6 +5,8 @@ from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
 
+from depthid.bundle.model import Bundle
+from depthid.cli.demo import demo_scene, enrol_demo_people
 from tests.alerts.receiver import Receiver
 from tests.support.processes import Depthid
 from tests.support.waiting import wait_for
@@ -14,7 +16,9 @@ STAY_S = 2.5
 
 def measure_latencies_s(folder: Path, seconds: float) -> dict[str, list[float]]:
     """By the kind of rule."""
-    with Receiver() as receiver, Depthid(folder, "demo") as service:
+    enrol_demo_people(folder / "data", Bundle(None, provider="cpu", threads=1))
+    serving = Depthid(folder, "serve", "--source", demo_scene(), "--loop", "--data", folder / "data")
+    with Receiver() as receiver, serving as service:
         wait_for(lambda: service.http.get("/readyz").is_success, "frames to flow")
         sensor = service.get("/v1/sensors")["sensors"][0]["name"]
 
