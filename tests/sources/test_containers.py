@@ -113,6 +113,13 @@ def test_a_file_that_was_cut_short_gives_whole_frames_or_says_so(tmp_path, name,
         assert np.array_equal(read, frames[: len(read)])
 
 
+@pytest.mark.parametrize(("name", "tool"), [("sqlite", "`.recover`"), ("mcap", "`mcap recover`")])
+def test_a_cut_bags_folder_names_the_tool_for_its_storage(tmp_path, name, tool):
+    file = next(write_bag(tmp_path / name, room(), 5, CAMERA).glob(f"{name}.*"))
+    file.write_bytes(file.read_bytes()[:5000])
+    assert tool in depthid("inspect", tmp_path / name).err
+
+
 @pytest.mark.parametrize(("name", "module", "extra"), [("a.bag", "rosbags", "ros"), ("a.mkv", "av", "mkv")])
 def test_a_missing_extra_is_named(tmp_path, monkeypatch, name, module, extra):
     monkeypatch.setitem(sys.modules, module, None)

@@ -71,6 +71,8 @@ def times_of(path, **options):
         b"2011-09-26 23:59:59.900000000\n2011-09-27 00:00:00.100000000\n2011-09-27 00:00:00.700000000\n",
         b"1.png,2025-03-01T14:05:09.9+01:00\n2.png,2025-03-01T14:05:10.1+01:00\n3.png,2025-03-01T14:05:10.7+01:00",
         b"Take 2 of 5\n\ntime\n-0.1s\n0.1s\n0.7s\nTotal 3\n",
+        b"1,1100 ms\n2,1300 ms\n3,1900 ms\n",
+        "1;999\xa0900\n2;1\xa0000\xa0100\n3;1\u202f000\u202f700\n".encode(),
         b"638400000001000000\n638400000003000000\n638400000009000000\n",
     ],
     ids=[
@@ -82,7 +84,7 @@ def times_of(path, **options):
             "every 15th frame",
             "seconds and nanoseconds",
         ),
-        *("unpadded nanoseconds", "kitti at midnight", "iso", "title and total", ".NET ticks"),
+        *("unpadded nanoseconds", "kitti at midnight", "iso", "title and total", "units", "thousands", ".NET ticks"),
     ],
 )
 def test_a_list_gives_the_times_and_fps_overrules_it(tmp_path, listing):
@@ -121,6 +123,14 @@ def test_a_list_that_does_not_fit_is_not_passed_over_in_silence(tmp_path):
     (tmp_path / "depth.txt").write_text("1.000.100,5\n1.000.300,5\n1.000.900,5\n")
     assert "give --fps" in depthid("inspect", tmp_path).err
     assert times_of(tmp_path, fps=10) == [0, 0.1, 0.2]
+
+
+@pytest.mark.parametrize("listing", ["", "frame,time\n", "1.png,\n2.png,\n3.png,\n"])
+def test_a_failed_export_of_times_is_not_taken_for_30_frames_a_second(tmp_path, listing):
+    (save_frames(tmp_path, room()) / "depth.txt").write_text(listing)
+    assert depthid("inspect", tmp_path).status == 0
+    (tmp_path / "depth.txt").rename(tmp_path / "times.csv")
+    assert "times.csv: holds no times" in depthid("inspect", tmp_path).err
 
 
 def test_times_beside_an_array_or_in_the_names_of_arrays(tmp_path):

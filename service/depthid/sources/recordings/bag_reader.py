@@ -56,7 +56,8 @@ def opened_bag(path: Path) -> Iterator[Bag]:
     is_ros1 = path.is_file() and path.suffix.lower() == ".bag"
     if path.suffix.lower() == ".mcap":
         _check_profile(path)
-    mender = _MENDERS.get(path.suffix.lower(), "`ros2 bag reindex`")
+    suffixes = [file.suffix.lower() for file in (path.iterdir() if path.is_dir() else [path])]
+    mender = next(filter(None, map(_MENDERS.get, suffixes)), "`ros2 bag reindex`")
     advice = f"if the recording was cut short, {mender} may save its frames"
     with reading(path, advice), rosbag1.Reader(path) if is_ros1 else rosbag2.Reader(_UriSafePath(path)) as reader:
         for file in path.glob("*.db3") if path.is_dir() else [path] * (path.suffix == ".db3"):

@@ -16,7 +16,9 @@ from depthid.sources.recordings.zipped import File, size_of
 
 _NAME = re.compile(r"depth\.txt|(depth[_-]?)?(times?|time[_-]?stamps?)(_depth)?\.(txt|csv)", re.IGNORECASE)
 _MAX_BYTES = 64 << 20
-_NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{0,30})?(?:[eE][+-]?\d{1,2})?)(?:[mun]?s)?")
+_NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{0,30})?(?:[eE][+-]?\d{1,2})?")
+# A unit after a number, and a spreadsheet's no-break space between thousands.
+_ORNAMENT = re.compile(r'(?<=\d)(?:[^\S\r\n]?[mµun]?s(?![^\s,;|"])|[\xa0\u202f](?=\d{3}(?!\d)))')
 _TIME_OF_DAY = re.compile(r"(?<![\d:])(\d\d?):(\d\d):(\d\d)(?:\.(\d+)|,(\d+)(?![^;\s]))?")
 _COMMA_PAIR = re.compile(r'(?<![^;\s"])(\d{1,30}),(\d{1,30})(?![^;\s"])')
 _HALF_DAY_S = 12 * 3600
@@ -70,6 +72,8 @@ def _pair(listing: File, rows: list[_Row], frames: Sequence[File]) -> list[tuple
     words = [word for row in rows for word in row.words if re.fullmatch(r"\W*\d[\d\W]*", word)]
     if len(words) >= len(frames):
         raise InputError(f"{listing}: {words[0]!r} cannot be read as a time; write plain seconds, or give --fps")
+    if len(frames) > 1 and listing.name.lower() != "depth.txt":  # which may be a note, or list the files alone
+        raise InputError(f"{listing}: holds no times; remove it, or give --fps")
     return []
 
 
@@ -91,12 +95,12 @@ def _rows(listing: File) -> list[_Row]:
             raise InputError(f"{listing}: is over {_MAX_BYTES >> 20} MB, too long for a list of times; give --fps")
         content = listing.read_bytes()
     text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    lines = [line.partition("#")[0].strip() for line in _with_seconds(text).splitlines()]
+    lines = [line.partition("#")[0].strip() for line in _with_seconds(_ORNAMENT.sub("", text)).splitlines()]
     are_columns = _are_two_columns(lines)
     rows = []
     for line in lines:
         cells = re.findall(r"""[^\s,;|"]+""", line if are_columns else _COMMA_PAIR.sub(r"\1.\2", line))
-        numbers = [f"{Decimal(match[1]):f}" for cell in cells if (match := _NUMBER.fullmatch(cell))]
+        numbers = [f"{Decimal(cell):f}" for cell in cells if _NUMBER.fullmatch(cell)]
         words = [PurePosixPath(cell.replace("\\", "/")).name for cell in cells if not _NUMBER.fullmatch(cell)]
         rows.append(_Row(numbers, words))
     return rows
