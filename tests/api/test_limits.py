@@ -79,6 +79,7 @@ def test_an_upload_ends_with_its_client_or_the_service_and_leaves_nothing(servic
         if ending == "service":
             service.stop()
             assert ended.is_set()
+            assert b"the service is stopping" in connection.makefile("rb").read()
     assert ended.wait(PATIENCE_S)
     wait_for(lambda: not list(service.data.glob(".depthid-*")), "the scratch folder to go")
     assert "Nobody is enrolled" in service.command("people").out

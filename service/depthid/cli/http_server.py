@@ -58,6 +58,7 @@ def serving_api(app: FastAPI, listener: socket.socket, settings: ApiSettings, fa
                 raise SystemExit(1)  # uvicorn has logged why
         yield _address(listener, settings)
     finally:
+        app.state.slow_jobs.stopping.set()  # now, while their clients can still be told why
         server.should_exit = True
         thread.join(2 * GRACE_S)
 
