@@ -159,6 +159,23 @@ def test_a_lens_is_straightened_and_boxes_go_back_to_the_stored_pixels(tmp_path,
     assert (recording.orientation.stored_image((frame.depth_mm == 2000).view("u1")) != (frames[0] == 2000)).sum() <= 10
 
 
+@pytest.mark.slow
+def test_a_real_scene_gives_the_same_tracks_in_every_container(real_data, tmp_path, monkeypatch):
+    def boxes(path, *options):
+        lines = depthid("identify", path, "--json", "--data", tmp_path / "nobody", *options).out.splitlines()
+        return [{each["track"]: each["box"] for each in json.loads(line)["tracks"]} for line in lines]
+
+    scene, camera = real_data / "scenes/queue", Intrinsics(567.9, 568.86, 312.12, 242.57)
+    expected = boxes(scene, "--fps", 4.5, "--intrinsics", ",".join(map(str, astuple(camera))))
+    assert len(set().union(*expected)) == 6
+    frames = np.array([frame.depth_mm for frame in open_recording(scene)])
+    without_discovery(tmp_path, monkeypatch)
+    for name, encoding in {"a.bag": "16UC1", "sqlite": "32FC1", "mcap": "16UC1; compressedDepth png"}.items():
+        assert boxes(write_bag(tmp_path / name, frames, 4.5, camera, {DEPTH_TOPIC: encoding})) == expected, name
+    for name, write in {"a.mkv": write_mkv, "a.db3": write_realsense}.items():
+        assert boxes(write(tmp_path / name, frames, 4.5, camera)) == expected, name
+
+
 @pytest.mark.parametrize(
     ("name", "expected", "camera"),
     [
