@@ -4,6 +4,7 @@ Services run under a path prefix, so that any absolute address in the dashboard 
 """
 
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -24,6 +25,9 @@ FIREFOX_OFFLINE = {
     "toolkit.telemetry.enabled": False,
     "toolkit.telemetry.unified": False,
 }
+
+# Firefox reports these among script errors, though the page handles them.
+LOST_SOCKET = re.compile(r"(Firefox can.t establish a connection to the server at|The connection to) ws://")
 
 
 def pytest_itemcollected(item):
@@ -66,7 +70,7 @@ def tab(browser, service, time_zone):
     faults = []
     page = context.new_page()
     own = ("http://127.0.0.1:", "data:", "blob:")
-    page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+    page.on("pageerror", lambda error: LOST_SOCKET.match(error.message) or faults.append(error.stack or error.message))
     page.on(
         "console",
         lambda line: "content security policy" in line.text.lower().replace("-", " ") and faults.append(line.text),

@@ -36,7 +36,8 @@ def test_it_says_who_is_where_and_draws_each_on_the_plan_or_on_an_unplaced_senso
     expect(headline(page)).to_have_text("3 people here, 1 unknown")
     expect(here(page, "Ada")).to_contain_text(re.compile(r"The lounge · Sofa · Sitting.*since \d\d:\d\d.*99% sure"))
     expect(here(page, "Undecided")).to_contain_text(re.compile("On the floor.*Too little of them can be seen"))
-    expect(page.get_by_role("group", name="Floor of shed")).to_contain_text("Unknown")
+    expect(page.get_by_role("group", name="Floor of shed")).to_contain_text("Unknown 1")
+    expect(plan(page)).to_contain_text("Undecided 1")
     expect(card(page, "Here now")).to_contain_text("BoNo sighting on record")
     expect(main(page)).to_contain_text("No alert rules")
 
@@ -58,9 +59,10 @@ def test_a_knock_and_a_doubtful_mounting_are_flagged_and_lead_to_the_remedy(page
     service.show()
     expect(headline(page)).to_have_text("Nobody is here")
     change(service, "/v1/sensors/hall", placement={"x_m": 1, "y_m": 2, "heading_deg": 3})
-    service.show(knocked_at_s=5.0, warnings=(MountingWarning("rotated", "it seems to hang upside down"),))
+    service.show(knocked_at_s=5.0, warnings=(MountingWarning("rotated", "it is upside down: give --rotate 180"),))
     problems = page.get_by_role("list", name="Needs attention")
-    expect(problems).to_contain_text("Check how hall is mounted. It seems to hang upside down.")
+    expect(problems).to_contain_text("Check how hall is mounted. It is upside down: give --rotate 180.")
+    expect(problems).to_contain_text("use rotate_deg under [sensors.hall]")
     expect(plan(page)).to_contain_text("hall · knocked")
 
     problems.get_by_role("link", name="Check the plan").click()

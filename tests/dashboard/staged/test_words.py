@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from depthid.api.routes.enrolment import Upload
+from depthid.config.sensors import SensorSettings
 from depthid.domain.events import EventType
 from depthid.domain.identity import Reason
 from depthid.domain.observation import Flaw, Posture
@@ -50,6 +51,7 @@ def test_every_code_has_words(page):
         ("live/flaws.js", "FLAWS", Flaw),
     ):
         assert set(module(page, path, f"Object.keys(m.{table})")) == set(codes)
+    assert set(module(page, "now/problems.js", "Object.values(m.SETTINGS)")) <= SensorSettings.model_fields.keys()
 
 
 @pytest.mark.parametrize("settings", [{"token": "x"}])

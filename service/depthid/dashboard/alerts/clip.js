@@ -73,7 +73,7 @@ function player({ size_wh_px: [width, height], began, seconds, frames }, signal)
     frames.findIndex(({ bodies }) => bodies.some(({ is_subject }) => is_subject)),
   );
   show();
-  const caption = `${Math.round(seconds)} s around the alert. Whom it is about is amber, and anyone else grey.`;
+  const caption = `${Math.round(seconds)} s around the alert. The person concerned is amber, and anyone else grey.`;
   return [
     h("div", { class: "stage" }, surface.element),
     h("div", { class: "transport" }, toggle, slider, clock),

@@ -3,7 +3,7 @@ import { NO_ALARM } from "../core/words.js";
 import { h } from "../ui/dom.js";
 import { timeElement } from "../ui/format.js";
 import { loaded, pagedTable } from "../ui/loading.js";
-import { card, emptyState, hint, joined, linkButton, named, pageHead, pill, row, table } from "../ui/parts.js";
+import { card, emptyState, hint, linkButton, named, pageHead, pill, row, table } from "../ui/parts.js";
 import { armingCard } from "./arming.js";
 import { acknowledgeButton, answerTo, followAlerts } from "./parts.js";
 
@@ -54,10 +54,10 @@ export function alertsPage({ app, signal }) {
 }
 
 function describe({ id, text, acknowledged, later_named, deliveries }) {
-  const words = joined([
+  const words = [
     h("a", { href: `#/alerts/${id}` }, named(text)),
-    later_named && ["Later named ", named(later_named)],
-  ]);
+    later_named && [" Later named ", named(later_named), "."],
+  ];
   const isFailing = deliveries.some(({ state }) => state === "failing");
   return h(
     "span",

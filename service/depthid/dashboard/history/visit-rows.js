@@ -9,7 +9,7 @@ export const VISIT_HEADINGS = ["When", "Who", "For", "Where", ""];
 const NAMELESS = { unknown: ["warn", "Unknown person"], pending: ["", "Undecided"] };
 
 export const placeTimes = ({ rooms, zones }) =>
-  joined([...rooms, ...zones].map(({ room, zone, seconds }) => [named(room ?? zone), ` ${duration(seconds)}`]));
+  joined([...rooms, ...zones].map(({ room, zone, seconds }) => [named(room ?? zone), `\u00a0${duration(seconds)}`]));
 
 /** Times on `day`, which is today unless given, go without a date. */
 export function visitRow(visit, { isStaff }, day) {

@@ -36,7 +36,7 @@ export function hereList({ site, isStaff }, signal) {
 }
 
 /** The named first, so that their rows stay put as others come and go. */
-const inOrder = (a, b) => !a.person - !b.person || (a.person ? byText(a.label, b.label) : a.badge - b.badge);
+const inOrder = (a, b) => !a.person - !b.person || byText(a.label, b.label);
 
 function subjectRow(isStaff) {
   let subject;

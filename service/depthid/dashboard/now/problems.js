@@ -8,6 +8,15 @@ import { icon } from "../ui/icons.js";
 
 const MOST_NAMES = 4;
 
+export const SETTINGS = {
+  "--sensor-height": "height_m",
+  "--tilt": "tilt_deg",
+  "--rotate": "rotate_deg",
+  "--roll": "roll_deg",
+  "--intrinsics": "intrinsics",
+  "--depth-scale": "depth_scale",
+};
+
 export function problemList({ site, isAdmin }, signal) {
   const element = h("div", { role: "status" });
   const show = whenChanged(element, problemNotices);
@@ -45,9 +54,16 @@ export function sensorProblems({ name, needs_review, placement_needs_review, war
   return [
     placement_needs_review && ["warn", knocked, "Check the plan", "#/plan"],
     needs_review && !placement_needs_review && ["warn", moved, "Review", withQuery("#/zones", { sensor: name })],
-    ...warnings.map(({ message }) => ["warn", `Check how ${name} is mounted. ${sentence(message)}`]),
+    ...warnings.map(({ message }) => ["warn", mountingAdvice(name, message)]),
     over_limit > 0 && ["warn", `More people are in view than ${name} is set to follow. Some are left out.`],
   ].filter(Boolean);
+}
+
+/** The service advises flags, which a site with a configuration file does not use. */
+function mountingAdvice(name, message) {
+  const keys = [...new Set(message.match(/--[a-z-]+/g))].map((flag) => SETTINGS[flag]).filter(Boolean);
+  const where = keys.length ? ` In a configuration file, use ${listed(keys)} under [sensors.${name}].` : "";
+  return `Check how ${name} is mounted. ${sentence(message)}${where}`;
 }
 
 function alertProblems({ undelivered, unjudged }) {

@@ -26,7 +26,7 @@ export const bands = (spans, window, look, title) =>
 /** Covers what has not happened yet. */
 export function future(window) {
   const from = Math.max(0, shareOf(Date.now(), window));
-  return from < 1 && withShares(h("span", { class: "band future" }), { from, to: 1 });
+  return from < 1 && withShares(h("span", { class: `band future ${from ? "now-line" : ""}` }), { from, to: 1 });
 }
 
 /** By the clock, so that a day on which it is put back or forward is still marked rightly. */

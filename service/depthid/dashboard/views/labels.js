@@ -3,10 +3,11 @@
 import { initialOf, tintOf } from "../ui/colours.js";
 
 const FORGOTTEN_MS = 15000;
-const numbers = new Map(); // by subject: {number, askedMs}
+// By subject: {number, askedMs}. Everyone is undecided at first, and must not use up the strangers' numbers.
+const [strangers, undecided] = [new Map(), new Map()];
 
 /** Ids are long, so the unnamed get the lowest number that nobody has had lately. */
-function numberOf(key) {
+function numberOf(key, numbers) {
   if (!numbers.has(key)) {
     for (const [other, { askedMs }] of numbers) if (performance.now() - askedMs > FORGOTTEN_MS) numbers.delete(other);
     const taken = new Set([...numbers.values()].map(({ number }) => number));
@@ -21,6 +22,7 @@ function numberOf(key) {
 export function labelled(body) {
   const { person, person_id, state, subject, track } = body;
   if (person) return { ...body, label: person, badge: initialOf(person), tint: tintOf(person_id) };
-  const badge = `${numberOf(subject ?? `track ${track}`)}`;
-  return { ...body, label: `${state === "unknown" ? "Unknown" : "Undecided"} ${badge}`, badge, tint: `tint-${state}` };
+  const [word, numbers] = state === "unknown" ? ["Unknown", strangers] : ["Undecided", undecided];
+  const badge = `${numberOf(subject ?? `track ${track}`, numbers)}`;
+  return { ...body, label: `${word} ${badge}`, badge, tint: `tint-${state}` };
 }

@@ -157,6 +157,7 @@ function sensorMark() {
     const trouble = status === "up" ? placement_needs_review && "knocked" : STATUS[status].text.toLowerCase();
     element.className = `sensor-mark ${trouble ? `troubled ${status === "down" ? "bad" : "warn"}` : ""}`;
     element.dataset.side = x > 0.7 ? "left" : "right";
+    element.classList.toggle("sideways", Math.abs(toPlan({ ...placement, x_m: 0 }, [0, 1])[0]) > 0.8);
     body.style.rotate = `${-placement.heading_deg}deg`;
     setText(name, trouble ? `${room} · ${trouble}` : room);
   }

@@ -7,6 +7,7 @@ import { h, keyed, setAttribute, setText, svg, whenChanged } from "../ui/dom.js"
 import { icon } from "../ui/icons.js";
 
 const UNITS = 1000;
+const EDGE = 0.04; // a label nearer to the box's edge would be cut
 
 const pathData = (polygons, isOpen) =>
   polygons
@@ -99,9 +100,16 @@ export function zoneLayer(surface) {
       spots: space.outline(zone.polygon_xy_m),
     }));
     showShapes(drawn.map(({ key, spots }) => ({ key, look: "zone", polygons: [spots] })));
-    const labels = drawn.map(({ key, text, spots }) => ({ key, text, look: "zone-name", spot: middle(spots) }));
+    const labels = drawn.map(({ key, text, spots }) => ({ key, text, look: "zone-name", spot: nameSpot(spots) }));
     showLabels(labels.filter(({ spot }) => isInside(spot)));
   };
 }
 
 const middle = (spots) => [0, 1].map((axis) => spots.reduce((sum, spot) => sum + spot[axis], 0) / spots.length);
+
+/** On the highest side that shows, since whoever is in the zone would cover its middle. */
+function nameSpot(spots) {
+  const sides = spots.map((spot, index) => middle([spot, spots.at(index - 1)]));
+  const isClear = (spot) => spot.every((part) => part > EDGE && part < 1 - EDGE);
+  return sides.filter(isClear).sort((a, b) => a[1] - b[1])[0] ?? middle(spots);
+}
