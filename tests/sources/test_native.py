@@ -105,3 +105,13 @@ def test_what_stands_still_is_stored_once(tmp_path):
         for index in range(30):
             writer.write(Frame(index, noisy[0], CAMERA))
     assert writer.path.stat().st_size < noisy.nbytes / 3
+
+
+def test_one_key_frame_saves_space_and_loses_nothing(tmp_path):
+    frames = np.repeat(room(1) + np.random.default_rng(0).integers(0, 200, (1, 24, 32), np.uint16), 61, axis=0)
+    for name, one_key_frame in (("usual", False), ("small", True)):
+        with RecordingWriter(tmp_path / f"{name}.depthid", one_key_frame=one_key_frame) as writer:
+            for number, depth_mm in enumerate(frames):
+                writer.write(Frame(number / 30, depth_mm, CAMERA))
+    assert np.array_equal([frame.depth_mm for frame in open_recording(tmp_path / "small.depthid")], frames)
+    assert (tmp_path / "small.depthid").stat().st_size < (tmp_path / "usual.depthid").stat().st_size - 500

@@ -71,7 +71,7 @@ def build_demo(folder: Path, seed: int = 0) -> None:
 def _record(film: Iterable[tuple[Frame, Truth]], stem: Path) -> str:
     path = stem.with_suffix(SUFFIX)
     path.unlink(missing_ok=True)
-    with RecordingWriter(path) as writer:
+    with RecordingWriter(path, one_key_frame=True) as writer:
         for frame, _ in film:
             writer.write(frame)
     path.chmod(0o644)  # recordings are private by default, but these ship

@@ -55,11 +55,13 @@ class _Record(msgspec.Struct, array_like=True):
 class RecordingWriter:
     """Writes frames of one size and camera to a new file, which only its owner can read."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, one_key_frame: bool = False) -> None:
+        """`one_key_frame` saves space in a file that can be made again if it is damaged."""
         if path.suffix.lower() != SUFFIX:
             raise InputError(f"{path}: a recording's name must end in {SUFFIX}")
         self.path = path
         self.frames = 0
+        self._one_key_frame = one_key_frame
         self._header: _Header | None = None
         self._previous_mm: Depth = np.zeros((0, 0), np.uint16)
         with self._writing():
@@ -70,7 +72,7 @@ class RecordingWriter:
         header = _Header(FORMAT_VERSION, height, width, frame.intrinsics)
         if self._header not in (None, header):
             raise InputError(f"{self.path}: the sensor's frame size or intrinsics changed at frame {self.frames}")
-        is_key = self.frames % KEY_FRAME_EVERY == 0
+        is_key = self.frames == 0 if self._one_key_frame else self.frames % KEY_FRAME_EVERY == 0
         depth = pack_depth(frame.depth_mm, np.zeros_like(frame.depth_mm) if is_key else self._previous_mm)
         body_index = None if frame.body_index is None else pack_bytes(frame.body_index)
         block = _block(_Record(float(frame.captured_at_s), is_key, depth, body_index))
