@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 from depthid.alerts import editing, terms
-from depthid.domain.alert import Alert, Concern
+from depthid.domain.alert import Alert, AlertConcern
 from depthid.domain.rule import Rule, When
 from depthid.store import alerts, deliveries, rules
 from depthid.store.database import Database
@@ -126,7 +126,7 @@ def test_nameless_falls_in_two_rooms_are_both_repeated(when, repeated):
     with Database(None) as database, database.write() as connection:
         rule_id = rules.save_rule(connection, rules.StoredRule(Rule(0, when), "Rule", True, 300, False))
         for now_s, sensor in enumerate(("hall", "hall", "bedroom"), 1):
-            alerts.add_alert(connection, Alert(rule_id, when, now_s, now_s, Concern(sensor=sensor)), now_s)
+            alerts.add_alert(connection, Alert(rule_id, when, now_s, now_s, AlertConcern(sensor=sensor)), now_s)
         assert alerts.due_repeats(connection, 299) == []
         assert sorted(alert_id for alert_id, _ in alerts.due_repeats(connection, 304)) == repeated
 
@@ -136,7 +136,7 @@ def test_a_removed_rules_alert_does_not_wait_for_the_broker():
         with database.write() as connection:
             for name in ("Removed", "Kept"):
                 rule_id = rules.save_rule(connection, rules.StoredRule(Rule(0, When.STRANGER), name, True, 0, False))
-                alert_id = alerts.add_alert(connection, Alert(rule_id, When.STRANGER, 1, 1, Concern()), 1)
+                alert_id = alerts.add_alert(connection, Alert(rule_id, When.STRANGER, 1, 1, AlertConcern()), 1)
                 deliveries.make_due(connection, alert_id, [rules.MQTT])
         editing.remove_rule(database, "(local)", 1)
         with database.read() as connection:

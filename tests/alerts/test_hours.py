@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from depthid.domain.rule import Day, Schedule
+from depthid.domain.rule import Day, WeeklySchedule
 from depthid.site.alerts.hours import covers, latest_over, periods
 
 BERLIN = ZoneInfo("Europe/Berlin")
-FRIDAY_NIGHT = Schedule((Day.FRI,), time(22), time(6))
+FRIDAY_NIGHT = WeeklySchedule((Day.FRI,), time(22), time(6))
 
 
 def at(text):
@@ -51,7 +51,7 @@ def test_a_night_belongs_to_the_day_on_which_it_starts(moment, is_covered):
     ids=["short night", "long night", "skipped start", "skipped end", "all skipped", "an end that comes twice"],
 )
 def test_hours_follow_the_wall_clock_when_it_is_changed(day, start, end, expected):
-    found = periods(Schedule(start=start, end=end), BERLIN, at(f"{day}T00:00Z"), at(f"{day}T12:00Z"))
+    found = periods(WeeklySchedule(start=start, end=end), BERLIN, at(f"{day}T00:00Z"), at(f"{day}T12:00Z"))
     assert in_utc(found) == expected
 
 
@@ -60,9 +60,9 @@ def test_without_a_zone_the_machines_counts(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
         clocks.tzset()
-        found = list(periods(Schedule(start=time(2, 30), end=time(6)), None, since_s, since_s + 4 * 86_400))
+        found = list(periods(WeeklySchedule(start=time(2, 30), end=time(6)), None, since_s, since_s + 4 * 86_400))
     clocks.tzset()
-    assert found == list(periods(Schedule(start=time(2, 30), end=time(6)), BERLIN, since_s, since_s + 4 * 86_400))
+    assert found == list(periods(WeeklySchedule(start=time(2, 30), end=time(6)), BERLIN, since_s, since_s + 4 * 86_400))
 
 
 def test_the_latest_period_that_is_over_may_be_nearly_a_week_old():
@@ -84,4 +84,4 @@ def test_a_time_is_covered_if_the_wall_clock_says_so(zone_name, days, hours, tim
         expected = today and start <= wall.hour < end
     else:
         expected = (today and wall.hour >= start) or (yesterday and wall.hour < end)
-    assert wall.fold or covers(Schedule(tuple(days), time(start), time(end)), zone, time_s) == expected
+    assert wall.fold or covers(WeeklySchedule(tuple(days), time(start), time(end)), zone, time_s) == expected

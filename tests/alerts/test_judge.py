@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Status
 from depthid.domain.observation import Posture
-from depthid.domain.rule import Rule, Schedule, When
+from depthid.domain.rule import Rule, WeeklySchedule, When
 from depthid.site.alerts.bridging import REGAIN_S
 from depthid.site.alerts.judge import judge
 from depthid.site.alerts.moment import Household, Moment, occupants
@@ -19,7 +19,7 @@ from tests.site.rehearsal import DESK, Rehearsal, Walking, someone
 
 AT_DESK, AWAY = (1.0, 1.0), (-3.0, 1.0)
 HOUSEHOLD = Household(time_zone=UTC, groups={"ada": "residents", "bo": "staff"})
-SECOND_MINUTE = Schedule(start=time(0, 1), end=time(0, 2))
+SECOND_MINUTE = WeeklySchedule(start=time(0, 1), end=time(0, 2))
 
 
 class Watched(Rehearsal):

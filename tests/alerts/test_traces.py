@@ -11,7 +11,7 @@ import pytest
 
 from depthid.alerts import clips, paths
 from depthid.backups import shelf
-from depthid.domain.alert import Alert, Concern
+from depthid.domain.alert import Alert, AlertConcern
 from depthid.domain.messages import Preview
 from depthid.domain.rule import When
 from tests.alerts.receiver import SECRET
@@ -77,8 +77,8 @@ def test_the_clip_of_a_fall_is_of_the_going_down(monkeypatch):
     for second in range(1000, 1200):
         kept.note(picture(second, 1), second)
         assert kept.take_finished(second) == {}
-    kept.order(1, Alert(1, When.ON_FLOOR, 1199, 1169, Concern(sensor="hall", track=1)))
-    kept.order(2, Alert(1, When.ON_FLOOR, 1199, 500, Concern(sensor="hall", track=1)))
+    kept.order(1, Alert(1, When.ON_FLOOR, 1199, 1169, AlertConcern(sensor="hall", track=1)))
+    kept.order(2, Alert(1, When.ON_FLOOR, 1199, 500, AlertConcern(sensor="hall", track=1)))
     assert [(clip.began_s, clip.frames_at_s[-1]) for clip in kept.take_finished(1199).values()] == [(1164, 10)]
     assert kept.take_finished(1205)[2].began_s == 1194
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from depthid.domain.alert import Alert, Concern
+from depthid.domain.alert import Alert, AlertConcern
 from depthid.domain.events import Event, EventType
 from depthid.domain.identity import State
-from depthid.domain.rule import Day, Rule, Schedule, When
+from depthid.domain.rule import Day, Rule, WeeklySchedule, When
 from depthid.domain.visits import SavedPart, Stay, Visit
 from depthid.store import (
     alerts,
@@ -36,7 +36,7 @@ NOW_S = 1_800_000_000.0
 FIGURES = {"Bo": BO, "Zoë O'Neil": ADA}
 TEMPLATES = np.array([[0.6, 0.8, 0.0]], np.float32)
 TRIANGLE = ((0.0, 0.0), (1.0, 0.0), (0.5, 1.0))
-NIGHTS = Schedule((Day.SAT, Day.SUN), time(22), time(6))
+NIGHTS = WeeklySchedule((Day.SAT, Day.SUN), time(22), time(6))
 PROFILE = profiles.StoredProfile("residents", "Room 4", date(2026, 12, 1))
 
 
@@ -65,7 +65,7 @@ def fill_since_format_3(connection, person_id, zone_id):
     rule = Rule(0, When.ENTERS, person_id, zone_id=zone_id, schedule=NIGHTS)
     rule_id = rules.save_rule(connection, rules.StoredRule(rule, "At the door", True, 60, False))
     rules.add_recipient(connection, rule_id, "JSON", "json://127.0.0.1:9000/hook")
-    alert = Alert(rule_id, When.ENTERS, NOW_S + 2, NOW_S + 2, Concern(person_id, 1, "hall", 2, zone_id))
+    alert = Alert(rule_id, When.ENTERS, NOW_S + 2, NOW_S + 2, AlertConcern(person_id, 1, "hall", 2, zone_id))
     alerts.acknowledge(connection, alerts.add_alert(connection, alert, NOW_S + 2), "wall display", NOW_S + 30)
 
 

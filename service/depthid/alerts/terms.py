@@ -7,7 +7,7 @@ from typing import Any
 
 from depthid.alerts.groups import spell_group
 from depthid.domain.errors import InputError
-from depthid.domain.rule import Day, Rule, Schedule, When
+from depthid.domain.rule import Day, Rule, WeeklySchedule, When
 from depthid.schemas.rules import Hours, RuleChange
 from depthid.store.people import clean_name, get_person
 from depthid.store.rules import StoredRule
@@ -63,7 +63,7 @@ def settle(connection: Connection, change: RuleChange, before: StoredRule | None
         given.sensor,
         kind.for_s if given.for_s is None else given.for_s,
         given.more_than or 0,
-        Schedule(days, _clock(hours.start), _clock(hours.end)),
+        WeeklySchedule(days, _clock(hours.start), _clock(hours.end)),
         kind.quiet_s if given.quiet_s is None else given.quiet_s,
         kind.always if given.always is None else given.always,
         before.rule.in_force_s if before else 0.0,

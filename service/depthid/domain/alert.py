@@ -8,7 +8,7 @@ from depthid.domain.rule import When
 
 
 @dataclass(frozen=True, slots=True)
-class Concern:
+class AlertConcern:
     """Whom and where an alert is about, as far as that is known."""
 
     person_id: str | None = None
@@ -25,7 +25,7 @@ class Alert:
     when: When
     time_s: float
     began_s: float  # of what it is about
-    concern: Concern
+    concern: AlertConcern
     is_unsure: bool = False  # the person on the floor is out of sight, or the one who was not seen may have been missed
 
 

@@ -27,7 +27,7 @@ class Day(enum.StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Schedule:
+class WeeklySchedule:
     """By the site's wall clock. An end that is not after the start is on the next day."""
 
     days: tuple[Day, ...] = tuple(Day)  # on which it starts
@@ -45,7 +45,7 @@ class Rule:
     sensor: str | None = None
     for_s: float = 0.0
     more_than: int = 0
-    schedule: Schedule = Schedule()
+    schedule: WeeklySchedule = WeeklySchedule()
     quiet_s: float = 0.0  # after an alert, for the same person or sensor; all who have no name count as one
     always: bool = False  # also while the site is disarmed
     in_force_s: float = 0.0  # since when; what happened earlier is not held against it

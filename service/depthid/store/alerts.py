@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass
 from sqlite3 import Connection, Row
 
-from depthid.domain.alert import Alert, Concern
+from depthid.domain.alert import Alert, AlertConcern
 from depthid.domain.errors import NotFoundError
 from depthid.domain.rule import When
 
@@ -145,7 +145,7 @@ def erase_tracks(connection: Connection, tracks: Collection[Sequence[int | str]]
 
 
 def _stored(row: Row) -> StoredAlert:
-    concern = Concern(*(row[column] for column in ("person_id", "subject", "sensor", "track", "zone_id", "count")))
+    concern = AlertConcern(*(row[column] for column in ("person_id", "subject", "sensor", "track", "zone_id", "count")))
     alert = Alert(row["rule_id"], When(row["kind"]), row["time_s"], row["began_s"], concern, bool(row["is_unsure"]))
     answer = (row["repeats"], row["acknowledged_s"], row["acknowledged_by"])
     return StoredAlert(row["alert_id"], alert, row["rule"], row["visit_person_id"], *answer, bool(row["has_clip"]))

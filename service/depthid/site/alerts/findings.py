@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from depthid.domain.alert import Concern
+from depthid.domain.alert import AlertConcern
 from depthid.domain.events import Event, EventType
 from depthid.domain.messages import Status
 from depthid.domain.plan import Point
@@ -28,7 +28,7 @@ EVENT_TYPES = frozenset(
 @dataclass(frozen=True, slots=True)
 class Finding:
     key: str  # the same for as long as it is the same matter
-    concern: Concern
+    concern: AlertConcern
     since_s: float | None = None  # None if nobody has kept the time, so that it begins when it is first found
     at_s: float | None = None  # set for what has happened and is over; None for what holds now
     is_current: bool = True  # False while it is only the last that was known
@@ -60,12 +60,12 @@ def find(rule: Rule, moment: Moment, household: Household) -> Iterator[Finding]:
         case When.CROWD:
             if _heads(there) > rule.more_than:
                 count = _heads([each for each in there if not each.is_stale])
-                concern = Concern(sensor=rule.sensor, zone_id=rule.zone_id, count=count)
+                concern = AlertConcern(sensor=rule.sensor, zone_id=rule.zone_id, count=count)
                 yield Finding("crowd", concern, is_current=count > rule.more_than)
         case When.SENSOR_DOWN:
             for sensor, status in moment.statuses.items():
                 if rule.sensor in (None, sensor) and status in (Status.DOWN, Status.STARTING):
-                    yield Finding(f"sensor {sensor}", Concern(sensor=sensor), is_current=status is Status.DOWN)
+                    yield Finding(f"sensor {sensor}", AlertConcern(sensor=sensor), is_current=status is Status.DOWN)
 
 
 def falls(rule: Rule, events: Sequence[Event], household: Household) -> Iterator[Finding]:
@@ -131,5 +131,5 @@ def _zone_crossings(rule: Rule, events: Sequence[Event], household: Household) -
     return entered if rule.when is When.ENTERS else [event for events in left.values() for event in events]
 
 
-def concern_of(event: Event) -> Concern:
-    return Concern(event.person_id, event.subject, event.sensor, event.track, event.zone_id)
+def concern_of(event: Event) -> AlertConcern:
+    return AlertConcern(event.person_id, event.subject, event.sensor, event.track, event.zone_id)

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from depthid.domain.rule import Day, Schedule
+from depthid.domain.rule import Day, WeeklySchedule
 
 DAY = timedelta(days=1)
 WEEK_S = 7 * 86_400
 _DAYS = tuple(Day)
 
 
-def periods(schedule: Schedule, zone: tzinfo | None, since_s: float, until_s: float) -> Iterator[tuple[float, float]]:
+def periods(
+    schedule: WeeklySchedule, zone: tzinfo | None, since_s: float, until_s: float
+) -> Iterator[tuple[float, float]]:
     """The start and end of each period that touches this time, the earliest first. No zone means the machine's."""
     day, last = datetime.fromtimestamp(since_s, zone).date() - 2 * DAY, datetime.fromtimestamp(until_s, zone).date()
     while day <= last + DAY:
@@ -22,11 +24,11 @@ def periods(schedule: Schedule, zone: tzinfo | None, since_s: float, until_s: fl
         day += DAY
 
 
-def covers(schedule: Schedule, zone: tzinfo | None, time_s: float) -> bool:
-    return schedule == Schedule() or any(time_s < end_s for _, end_s in periods(schedule, zone, time_s, time_s))
+def covers(schedule: WeeklySchedule, zone: tzinfo | None, time_s: float) -> bool:
+    return schedule == WeeklySchedule() or any(time_s < end_s for _, end_s in periods(schedule, zone, time_s, time_s))
 
 
-def latest_over(schedule: Schedule, zone: tzinfo | None, now_s: float) -> tuple[float, float] | None:
+def latest_over(schedule: WeeklySchedule, zone: tzinfo | None, now_s: float) -> tuple[float, float] | None:
     """The last period that has ended."""
     return max((each for each in periods(schedule, zone, now_s - WEEK_S, now_s) if each[1] <= now_s), default=None)
 

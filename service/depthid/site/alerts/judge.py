@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from depthid.domain.alert import Alert, Concern
+from depthid.domain.alert import Alert, AlertConcern
 from depthid.domain.events import EventType
 from depthid.domain.messages import Status
 from depthid.domain.observation import Posture
@@ -64,10 +64,10 @@ class _Hearing:
         period = hours.latest_over(rule.schedule, household.time_zone, now_s)
         if period is None or period[1] <= called_s:
             return
-        self.notes[_PERIOD] = Note(period[1], Concern(), is_raised=True)
+        self.notes[_PERIOD] = Note(period[1], AlertConcern(), is_raised=True)
         for person_id in household.meant_by(rule) if household.is_armed or rule.always else ():
             if not (was_seen := household.was_seen(rule, person_id, *period)):
-                concern = Concern(person_id, sensor=rule.sensor, zone_id=rule.zone_id)
+                concern = AlertConcern(person_id, sensor=rule.sensor, zone_id=rule.zone_id)
                 self.alerts.append(Alert(rule.rule_id, rule.when, period[1], period[0], concern, was_seen is None))
 
     def weigh_findings(self) -> None:
@@ -131,7 +131,7 @@ class _Hearing:
             return note
         self.alerts.append(Alert(rule.rule_id, rule.when, at_s, note.since_s, concern, is_unsure))
         if rule.quiet_s:
-            self.notes[quiet_key] = Note(at_s, Concern(concern.person_id))
+            self.notes[quiet_key] = Note(at_s, AlertConcern(concern.person_id))
         return replace(note, is_raised=True)
 
     def _let_lapse(self, key: str, note: Note) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Self
 
-from depthid.domain.alert import Concern
+from depthid.domain.alert import AlertConcern
 from depthid.domain.events import Event
 from depthid.domain.identity import State
 from depthid.domain.messages import Status
@@ -59,9 +59,9 @@ class Occupant:
             return self.room_since_s if self.sensor == rule.sensor else None
         return self.began_s
 
-    def concern(self, rule: Rule) -> Concern:
+    def concern(self, rule: Rule) -> AlertConcern:
         zone_id = rule.zone_id or next(reversed(list(self.zones_since_s)), None)
-        return Concern(self.person_id, self.subject, self.sensor, self.track, zone_id)
+        return AlertConcern(self.person_id, self.subject, self.sensor, self.track, zone_id)
 
 
 def occupants(subjects: Sequence[Subject]) -> list[Occupant]:
