@@ -132,8 +132,10 @@ def test_restoring_an_old_backup_names_whom_it_erases_and_can_be_undone(data, tm
     [newer] = back_up_on_days(monkeypatch, Settings(data=data), [1])
     asked = depthid("restore", tmp_path / "old", "--data", data)
     assert (asked.status, "erases them: Adalberta, Bo" in asked.err) == (2, True)
+    assert "scheduled backups keep them" in asked.err
     assert names_in(data / "depthid.db") == {"Adalberta", "Bo"}
     assert depthid("restore", tmp_path / "old", "--yes", "--data", data).status == 0
+    assert "people: 0 in the backup, 2 erased, 0 back from erasure" in depthid("audit", "--data", data).out
     assert depthid("forget", "Bo", "--yes", "--data", data).status == 0  # finishes the restore's erasures
     assert names_in(newer) == {"Adalberta", "Bo"}
 

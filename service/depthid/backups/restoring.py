@@ -69,8 +69,11 @@ class Restore:
                 brought, left = _bring_tokens(connection, is_unused=not before)
                 _replace_contents(connection)
                 erased = audit.erased_people(connection) - before
-                revived = [person for person in list_people(connection) if person.person_id in erased]
-                audit.record(connection, actor, "database.restore")
+                after = list_people(connection)
+                revived = [person for person in after if person.person_id in erased]
+                lost = before - {person.person_id for person in after}
+                detail = f"people: {len(after)} in the backup, {len(lost)} erased, {len(revived)} back from erasure"
+                audit.record(connection, actor, "database.restore", detail=detail)
                 connection.commit()
             finally:
                 connection.rollback()

@@ -85,6 +85,7 @@ def restore(file: FileArgument, yes: YesOption = False, data: DataOption = None,
     with prepare_restore(settings.data, file) as prepared:
         if lost := ", ".join(person.name for person in prepared.people_lost()):
             typer.echo(f"Warning: the backup lacks these people, so restoring it erases them: {lost}", err=True)
+            typer.echo("Newer scheduled backups keep them, unless you `depthid forget` them first.", err=True)
         if lost := ", ".join(prepared.rules_lost()):
             typer.echo(f"Warning: these rules will raise no more alerts: {lost}", err=True)
         if lost := ", ".join(map(str, prepared.samples_damaged())):

@@ -33,7 +33,7 @@ class BackupKeeper(Outlet):
         age.set_function(lambda: time.time() - (self._newest_s() or needed_s))
         interval = Gauge("depthid_backup_interval_seconds", "Between scheduled backups; 0 is off", registry=registry)
         interval.set(self._interval_s)
-        self._stuck = set[Path]()
+        self._swept_s, self._stuck = 0.0, set[Path]()
         self._sweep()
 
     def step(self) -> None:
