@@ -114,6 +114,10 @@ def test_the_site_workflow_fine_tunes_evaluates_and_names(depthid, site, recipe)
     assert result["top1"] == 100
     assert result["conditions"]["strangers"] == "visitor (1 clips)"
     assert [clip["rank"] for clip in result["predictions"]] == [1, 1, 1, None]
+    assert not Path("report/open-set.png").exists()  # one stranger's clip supports no false-alarm rate
+    for number in range(1, 10):
+        shutil.copy("site/test/visitor/0.npy", f"site/test/visitor/{number}.npy")
+    depthid("evaluate", "--dataset", "site", "--model", "tuned", *FLAGS, "--json", "--report", "report")
     assert Path("report/open-set.png").exists()
     for name in PEOPLE:
         depthid("enroll", name, *(site / "train" / name).iterdir(), "--model", "tuned", "--data", "data", *FLAGS)

@@ -37,7 +37,7 @@ def all_changes(layout: str | None, changes: list[str] | None) -> list[str]:
 
 def show(report: "Report | None", as_json: bool) -> None:
     if report and as_json:
-        typer.echo(report.to_json())
+        typer.echo(report.to_json().decode())
     elif report:
         report.show()
 
