@@ -3,7 +3,10 @@ import math
 import numpy as np
 import pytest
 
+from depthid.domain.frame import Frame
 from depthid.domain.geometry import KINECT_V2, Floor
+from depthid.vision.grid import Grid
+from depthid.vision.scene.planes import find_planes
 from tests.support.figures import BO, FLOOR, SHAPE, draw
 from tests.vision.rooms import Watcher, room_with
 
@@ -33,6 +36,14 @@ def test_the_floor_is_found_from_level_to_straight_down(mounting, table):
     watcher, floor = Watcher(), Floor.from_mounting(*mounting)
     watcher.see(bare_room(floor, table))
     assert_same(watcher.observer.floor, floor)
+
+
+def test_noise_on_a_bare_floor_makes_no_second_plane():
+    grid = Grid(Frame(0.0, np.zeros(SHAPE, np.uint16), KINECT_V2), FLOOR)
+    rng, rim = np.random.default_rng(0), (grid.camera_rays[..., :2] ** 2).sum(axis=2)
+    for _ in range(40):
+        depth_m = (3.4 + rng.normal(0, 0.005 + 0.06 * rim**2)).astype(np.float32)
+        assert [plane.distance_m for plane in find_planes(depth_m, grid.camera_rays)] == pytest.approx([3.4], abs=0.01)
 
 
 def test_a_wall_is_no_floor():

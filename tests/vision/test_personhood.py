@@ -15,9 +15,9 @@ from tests.support.figures import FLOOR, SHAPE
 TOPS_M = {Posture.STANDING: 1.75, Posture.SITTING: 1.3, Posture.LYING: 0.8, Posture.ON_FLOOR: 0.3}
 
 
-def body(posture=Posture.STANDING, likeness=0.999, x_m=0.0):
+def body(posture=Posture.STANDING, likeness=0.999, x_m=0.0, **others):
     fields = dict.fromkeys(Body._fields, 0.0) | {"x": x_m, "y": 3.0, "depth": 3.0, "top": TOPS_M[posture]}
-    fields |= {"area_m2": 0.5, "solid_m2": 0.4, "outline": 5.0}
+    fields |= {"area_m2": 0.5, "solid_m2": 0.4, "outline": 5.0} | others
     return Body(**fields).judged(tuple(likeness * (each is posture) for each in Posture))
 
 
@@ -59,6 +59,30 @@ def test_whoever_goes_down_keeps_their_track_though_little_shows_of_them(stage):
     stage.hold(5, body())
     assert stage.hold(3, body(Posture.ON_FLOOR, x_m=0.5)) == {1: Posture.ON_FLOOR}
     assert stage.hold(120, body(Posture.ON_FLOOR, likeness=0.05, x_m=0.5)) == {1: Posture.ON_FLOOR}
+
+
+def test_a_fall_that_was_too_quick_to_follow_keeps_its_track():
+    stage = Stage(5)
+    stage.hold(5, body(cut=0.3))
+    assert stage.hold(10, body(Posture.ON_FLOOR, likeness=0.9, x_m=1.0)) == {1: Posture.ON_FLOOR}
+
+
+def test_what_already_lay_there_does_not_inherit_the_track_of_someone_who_vanishes():
+    stage, dog = Stage(5), body(Posture.ON_FLOOR, likeness=0.9, x_m=1.0)
+    stage.hold(5, body(cut=0.3), dog)
+    assert stage.hold(3, dog) == {}
+
+
+def test_furniture_that_passed_for_a_person_while_it_was_pushed_is_let_go():
+    stage = Stage(5)
+    assert [stage.hold(0.2, body(likeness=0.85, x_m=x_m)) for x_m in np.linspace(-2, 0, 10)][-1]
+    assert stage.hold(4.5, body(likeness=0.75)) == {}
+
+
+def test_at_one_frame_a_second_the_next_in_a_file_does_not_take_the_track_of_one_who_walked_out():
+    stage = Stage(1)
+    passes = [stage.hold(1, body(x_m=x_m)) for x_m in (-1.4, -0.3, 0.8, 1.9, 0.8)]
+    assert passes[-2:] == [{1: Posture.STANDING}, {2: Posture.STANDING}]
 
 
 def test_one_look_is_not_enough_to_be_on_the_floor(stage):

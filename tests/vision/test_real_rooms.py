@@ -77,6 +77,11 @@ def test_counts_heads_and_tracks_meet_their_targets(real_data, name, is_mirrored
     assert Posture.ON_FLOOR not in {person.posture for people in seen for person in people}
 
 
+def test_people_who_file_past_at_a_frame_a_second_get_a_track_each(real_data):
+    recording, passes = open_scene(real_data / "rooms/door-b")
+    assert len(follow(recording)[0]) == passes
+
+
 def test_the_one_at_the_desk_sits_and_the_walker_stands(real_data):
     tracks, _ = follow(open_scene(real_data / "scenes/desk")[0])
     assert {frozenset(seen.posture for seen in track) for track in tracks} == {
@@ -103,6 +108,13 @@ def test_the_queue_is_six_people_however_it_is_stored(real_data, spoil, expected
     tracks, warnings = follow(map(spoil, open_scene(real_data / "scenes/queue")[0]))
     assert [np.median([seen.height_m for seen in track]) for track in tracks] == pytest.approx([1.8] * 6, abs=0.1)
     assert warnings == expected
+
+
+def test_a_lens_that_is_wider_than_was_thought_shrinks_people_and_is_noticed(real_data):
+    recording, _ = open_scene(real_data / "scenes/queue")
+    tracks, warnings = follow(replace(frame, intrinsics=Intrinsics(840, 840, 312, 243)) for frame in recording)
+    assert max(np.median([seen.height_m for seen in track]) for track in tracks) < 1.4
+    assert warnings == ["heights"]
 
 
 @pytest.mark.parametrize("action", range(1, 28))

@@ -3,13 +3,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from depthid.vision.schedule import Schedule
+from depthid.vision.schedule import EmbeddingSchedule
 
 RATE_HZ, SECONDS = 7.5, 20
 
 
 def batches(people, fps, jitter_s=0.0):
-    schedule, tracks, rng = Schedule(RATE_HZ), range(people), np.random.default_rng(0)
+    schedule, tracks, rng = EmbeddingSchedule(RATE_HZ), range(people), np.random.default_rng(0)
     times_s = np.arange(SECONDS * fps) / fps + rng.uniform(0, jitter_s, SECONDS * fps)
     return [schedule.take_due(tracks, tracks, now_s) for now_s in times_s]
 
@@ -33,7 +33,7 @@ def test_a_few_people_share_batches():
 
 @pytest.mark.parametrize(("people", "share"), [(2, 1), (6, 1 / 3)])
 def test_a_flawed_view_gets_fewer_turns_only_in_a_crowd(people, share):
-    schedule, tracks = Schedule(RATE_HZ), range(people)
+    schedule, tracks = EmbeddingSchedule(RATE_HZ), range(people)
     turns = Counter(track for n in range(30 * SECONDS) for track in schedule.take_due(tracks, tracks, n / 30, {0}))
     assert (turns[0] / SECONDS, turns[1] / SECONDS) == pytest.approx((share * RATE_HZ, RATE_HZ), rel=0.1)
 
@@ -44,7 +44,8 @@ def turns_a_second(schedule, seconds, began_s=0, usable=(0,), **views):
 
 
 def test_a_steady_track_gets_half_the_turns_until_something_may_have_changed():
-    schedule, full, half = Schedule(RATE_HZ, eases=True), *(pytest.approx(RATE_HZ / n, rel=0.15) for n in (1, 2))
+    schedule = EmbeddingSchedule(RATE_HZ, eases=True)
+    full, half = (pytest.approx(RATE_HZ / n, rel=0.15) for n in (1, 2))
     assert turns_a_second(schedule, 3, flawed=[0]) == full
     assert turns_a_second(schedule, 10, 3, flawed=[0]) == half
     assert turns_a_second(schedule, 3, 13) == full, "the first whole views"

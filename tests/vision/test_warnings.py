@@ -9,7 +9,7 @@ from depthid.domain.frame import Frame
 from depthid.domain.geometry import KINECT_V2, Floor
 from depthid.vision.observer import Observer, ObserverOptions
 from tests.support.figures import BO, FLOOR, SHAPE, draw, nobody, stand, walk
-from tests.vision.rooms import turned
+from tests.vision.rooms import Watcher, turned
 
 FPS = 5
 PASS = nobody(0.4, FPS) + walk(BO, (-1.4, 3.2), (1.2, 2.8), 2.6, FPS)
@@ -78,11 +78,20 @@ def test_with_no_plane_in_view_a_walk_shows_the_tilt():
     assert watch(frames)[2].floor.tilt_deg == pytest.approx(12, abs=3)
 
 
-def test_a_wrong_lens_makes_people_absurd(frames):
-    lens = replace(KINECT_V2, fx=1.45 * KINECT_V2.fx, fy=1.45 * KINECT_V2.fy)
+@pytest.mark.parametrize(("zoom", "height"), [(0.77, "2.3 m"), (1.3, "1.3 m")])
+def test_a_wrong_lens_makes_people_absurd(frames, zoom, height):
+    lens = replace(KINECT_V2, fx=zoom * KINECT_V2.fx, fy=zoom * KINECT_V2.fy)
     _, warnings, _ = watch(replace(frame, intrinsics=lens) for frame in frames)
-    assert "1.2 m" in warnings["heights"]
+    assert height in warnings["heights"]
     assert "--intrinsics" in warnings["heights"]
+
+
+def test_where_only_things_ever_move_the_settings_are_questioned():
+    watcher = Watcher()
+    watcher.hold(0.5)
+    for x_m in np.linspace(-1.5, 1, 25):
+        watcher.hold(0.1, board=(x_m, x_m + 0.6, 3.0, 1.7))
+    assert (watcher.tracks(), [warning.code for warning in watcher.observer.warnings]) == (set(), ["unrecognised"])
 
 
 @pytest.mark.parametrize("scale", [0.05, 5])

@@ -1,5 +1,6 @@
 """People and things that move through a room, filmed with exact truth."""
 
+import bisect
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.interpolate import make_interp_spline
 
 from depthid.domain.arrays import Bytes, Floats
 from depthid.domain.frame import Frame
@@ -43,7 +43,10 @@ class Actor:
         times_s, keys = zip(*self.postures, strict=True)
         pose: Pose = keys[0] if time_s <= times_s[0] else keys[-1]
         if times_s[0] < time_s < times_s[-1]:
-            pose = make_interp_spline(times_s, keys, k=1)(time_s)
+            # Exact between equal keys, so that someone who keeps still is not drawn again for each frame.
+            key = bisect.bisect(times_s, time_s) - 1
+            share = (time_s - times_s[key]) / (times_s[key + 1] - times_s[key])
+            pose = keys[key] + share * (keys[key + 1] - keys[key])
         if time_s < self.walks_from_s or not any(start_s <= time_s <= end_s for start_s, end_s in self.walks_s):
             return pose
         usual_m_s = poses.walking_speed_m_s(self.body)

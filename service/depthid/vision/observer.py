@@ -18,7 +18,7 @@ from depthid.domain.observation import Flaw, MountingWarning, Observation, Patch
 from depthid.vision.bodies.body import Body
 from depthid.vision.mounting.advice import Advisor
 from depthid.vision.options import ObserverOptions, Polygon
-from depthid.vision.schedule import Schedule
+from depthid.vision.schedule import EmbeddingSchedule
 from depthid.vision.segmenter import Segmenter, Segments
 from depthid.vision.tracking.track import Track
 from depthid.vision.tracking.tracker import Tracker
@@ -38,7 +38,7 @@ class Observer:
         self._options = options = options or ObserverOptions()
         self._tracker = Tracker(options, first_track)
         rate_hz = options.rate_hz or (bundle.manifest.rate_hz if bundle else math.inf)
-        self._schedule = Schedule(rate_hz, eases=options.rate_hz is None)
+        self._schedule = EmbeddingSchedule(rate_hz, eases=options.rate_hz is None)
         self._advisor = Advisor(options)
         self._segmenter: Segmenter | None = None
         self._segments: Segments | None = None

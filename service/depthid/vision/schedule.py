@@ -18,7 +18,7 @@ class _Turns:
     owed_s: list[float] = field(default_factory=lambda: [STEADY_AFTER_S] * 2)  # of whole views, and of flawed ones
 
 
-class Schedule:
+class EmbeddingSchedule:
     def __init__(self, rate_hz: float, eases: bool = False) -> None:
         """If it `eases`, a track that has been seen enough gets fewer turns."""
         self._eases = eases
@@ -54,7 +54,7 @@ class Schedule:
         due = sorted(
             (track for track in usable if tracks[track].due_s <= horizon_s), key=lambda each: tracks[each].due_s
         )
-        if 0 < elapsed_s < self._period_s:
+        if 0 < elapsed_s < self._period_s and len(usable) > BATCH:
             due = due[: round(len(usable) * elapsed_s / self._period_s) + 1]
         for track in due:
             turns, is_flawed = tracks[track], track in flawed

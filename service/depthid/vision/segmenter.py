@@ -19,7 +19,7 @@ from depthid.vision.bodies.judge import BodyJudge
 from depthid.vision.bodies.measuring import measure_bodies
 from depthid.vision.bodies.parts import MAX_PARTS
 from depthid.vision.bodies.portraits import Setting
-from depthid.vision.bodies.survey import Survey
+from depthid.vision.bodies.survey import HeadSurvey
 from depthid.vision.grid import NOBODY, Grid, Labels, solid_m2
 from depthid.vision.mounting.estimate import Mounting
 from depthid.vision.options import ObserverOptions
@@ -47,7 +47,7 @@ class Segmenter:
         self._background: Background | None = None
         self._watch = KnockWatch(self.grid)
         self._heads, self._judge = HeadJudge(), BodyJudge()
-        self._survey = Survey(frame.captured_at_s)
+        self._survey = HeadSurvey(frame.captured_at_s)
         self._nothing = Segments(np.full(self.grid.shape, NOBODY, np.int16), [])
         self._started_s = self._learnt_at_s = frame.captured_at_s
         self._quiet_at_s = -math.inf
@@ -63,7 +63,7 @@ class Segmenter:
         self.mounting.survey(now_s)
         is_masked = self._options.segmented or frame.body_index is not None
         if self._background is None and not is_masked and view.depth_m.any():
-            self._background, self._survey = Background(view, np.zeros(self.grid.shape, np.bool_)), Survey(now_s)
+            self._background, self._survey = Background(view, np.zeros(self.grid.shape, np.bool_)), HeadSurvey(now_s)
         if not self.mounting.is_curious(now_s):
             return False
         if frame.body_index is not None:
@@ -71,7 +71,7 @@ class Segmenter:
         else:
             changed = self._background.changed(view, self._reach_m) if self._background else view.depth_m > 0
         if has_turned := self.mounting.review(frame, changed):
-            self._survey = Survey(now_s)
+            self._survey = HeadSurvey(now_s)
         return has_turned
 
     def segment(self, frame: Frame, expected_m: Floats, is_idle: bool) -> Segments:
@@ -111,7 +111,7 @@ class Segmenter:
             return False
         self.mounting.survey(now_s, is_knocked=True)
         if self._background is not None:
-            self._background, self._survey = Background(self.grid.view, unknown=people), Survey(now_s)
+            self._background, self._survey = Background(self.grid.view, unknown=people), HeadSurvey(now_s)
         return now_s > self._started_s + WARM_UP_S
 
     def patch(self, frame: Frame, segments: Segments, label: int) -> Patch:

@@ -60,6 +60,10 @@ class Body(NamedTuple):
         return self.cut > MAX_CUT_M or (self.cut > 0.08 and not self.is_top_seen)
 
     @property
+    def is_occluded(self) -> bool:
+        return self.hidden > MAX_HIDDEN_SHARE * self.outline
+
+    @property
     def has_head(self) -> bool:
         return self.head_likeness > 0.5
 
@@ -69,7 +73,7 @@ class Body(NamedTuple):
     def flaws(self, max_range_m: float) -> tuple[Flaw, ...]:
         return (
             (Flaw.CUT,) * self.is_cut
-            + (Flaw.OCCLUDED,) * (self.hidden > MAX_HIDDEN_SHARE * self.outline)
+            + (Flaw.OCCLUDED,) * self.is_occluded
             + (Flaw.MERGED,) * (self.contact > MAX_CONTACT_M or self.area_m2 > MAX_AREA_M2)
             + (Flaw.TOO_FAR,) * (self.depth > max_range_m)
         )

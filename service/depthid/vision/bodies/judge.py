@@ -19,6 +19,8 @@ KINDS = (None, *Posture)  # the order of the network's answers; None is a thing
 MIN_JUDGED_M2 = 0.012  # solid; anything smaller is a scrap
 MAX_JUDGED = 32  # bounds the work on noise; the largest are kept
 SURE = 0.97
+# The judge learnt with many false heads, so as not to lean on them, and undervalues one that is beyond doubt.
+PLAIN_HEAD, PLAIN_HEAD_ODDS = 0.99, 5.0
 _SAME_PLACE_M, _SAME_TOP_M, _SAME_AREA = 0.15, 0.08, 0.3
 
 
@@ -58,10 +60,17 @@ class BodyJudge:
         if chosen := sorted(unjudged, key=lambda label: -bodies[label].solid_m2)[:MAX_JUDGED]:
             answers = _network().run(None, {"portrait": portray(grid, labels, bodies, chosen, setting)})[0]
             for label, answer in zip(chosen, answers.tolist(), strict=True):
-                judged[label] = body = bodies[label].judged(tuple(answer[1:]))
+                judged[label] = body = bodies[label].judged(_postures(answer, bodies[label]))
                 beat_s = SURE_VERDICT_S if body.standing > SURE else VERDICT_S
                 self._verdicts.append(_Verdict(body, (body.x, body.y), (now_s // beat_s + 1) * beat_s))
         return judged
+
+
+def _postures(answer: list[float], body: Body) -> tuple[float, ...]:
+    thing, *postures = answer
+    is_vouched_for = body.head_likeness > PLAIN_HEAD and postures[0] == max(postures)
+    total = sum(postures) + (thing / PLAIN_HEAD_ODDS if is_vouched_for else thing)
+    return tuple(posture / total for posture in postures)
 
 
 @functools.cache

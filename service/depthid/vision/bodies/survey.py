@@ -19,7 +19,7 @@ CERTAIN = 0.995  # believed at one look
 LIKELY_AT_FIRST, LIKELY_LATER = 0.8, 0.96
 
 
-class Survey:
+class HeadSurvey:
     """Looks often at first and then every two seconds, but soon again at what it is unsure of."""
 
     def __init__(self, now_s: float) -> None:

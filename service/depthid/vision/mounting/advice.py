@@ -31,7 +31,9 @@ class Advisor:
                 self._has_seen_movers |= body.top > 1 and body.solid_m2 > 0.2 and track.strayed_m() > STRAYED_M
                 continue
             self._has_seen_people = True
-            if body.standing > 0.8 and body.is_top_seen and track.motion.speed_m_s > 0.4:
+            # The wrong lens that this is to find also makes people look less like people, so a faint one counts.
+            is_upright = body.standing > 0.8 * body.person_likeness and track.is_supported
+            if is_upright and body.is_top_seen and track.motion.speed_m_s > 0.4:
                 heights_m = self._heights_m.setdefault(track.id, [])
                 heights_m += [body.top] * (len(heights_m) < STEPS)
         if len(self._heights_m) > WALKERS:

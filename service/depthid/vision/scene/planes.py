@@ -27,6 +27,7 @@ def find_planes(depth_m: Floats, camera_rays: Floats) -> list[Plane]:
     normals, distances_m = _local_planes(points, valid)
     points = points[valid]
     planes: list[Plane] = []
+    is_taken = np.zeros(len(points), np.bool_)
     support = _support(points, normals, distances_m)
     # The best trial of each direction is refined; its near twins would only give the same plane again.
     while len(support) and support.max() > enough / 3 and len(planes) < MAX_PLANES:
@@ -36,7 +37,10 @@ def find_planes(depth_m: Floats, camera_rays: Floats) -> list[Plane]:
         # A strip of floor in a corridor is too narrow to show its own slope, but it is square to the wall.
         if is_square := bool(planes) and votes < 2 * enough and abs(normal @ planes[0].normal) < 0.12:
             normal, distance_m, _ = _refine(points, normal, distance_m, square_to=planes[0].normal)
-        if votes >= (enough / 2 if is_square else enough):
+        # A plane that cuts another near the image's edge has nothing behind it either, but few points of its own.
+        is_on = np.abs(points @ normal + distance_m) < _tolerance_m(points)
+        if votes >= (enough / 2 if is_square else enough) and is_taken[is_on].mean() < 0.6:
+            is_taken |= is_on
             planes.append(Plane(normal, distance_m, votes / valid.size))
     return sorted(planes, key=lambda plane: -plane.share)
 

@@ -26,7 +26,7 @@ class Track:
         self.id: int | None = None  # given once it is a person
         self.label: int | None = label  # of its body in the latest frame; None while out of sight
         self.body = body  # as last seen
-        self.seen_s = now_s
+        self.began_s = self.seen_s = now_s
         self.motion = Motion(body.x, body.y)
         self.top_m = body.top
         self.usually, self.lately = Looks(memory_s=20.0), Looks(memory_s=0.4)
@@ -35,6 +35,7 @@ class Track:
         self._is_top_known = body.has_head
         self._origin = self._rest = body
         self._moved_s = now_s
+        self.is_walking_out = False  # of the picture, between two frames that are far apart
         self.personhood, self.bearing = Personhood(now_s), Bearing()
         self.is_supported = True  # or else what it is on does not look like a person, and it counts as out of sight
         self._weigh(elapsed_s)
@@ -66,6 +67,11 @@ class Track:
         return costs
 
     def _could_become(self, body: Body) -> bool:
+        if self.is_walking_out:
+            # Whoever is a stride back along the way that they came is the next in the file.
+            onwards = (body.x - self.body.x) * self.motion.vx + (body.y - self.body.y) * self.motion.vy
+            if onwards < -LEAP_M * self.motion.speed_m_s:
+                return False
         # Only a fall takes so much height at once, and one that was not seen to begin must be plain.
         is_drop = self.id is not None and body.top < self.top_m - 0.7 and body.is_top_seen and body.top < 1
         if is_drop and (self.label is None or self.body.is_cut) and body.person_likeness < 0.97:
