@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from depthid.domain.messages import Status
+from depthid.domain.observation import Flaw
 from depthid.site.following import FollowedSubject
 from tests.site.rehearsal import PLACED, STEP_S, Rehearsal, Walking, someone
 
@@ -171,6 +172,37 @@ def test_two_who_walk_in_single_file_from_one_view_to_the_next_stay_themselves(h
     home.play(4, hall=[], bedroom=pair(9, 13, stranger, ada))
     assert home.told("person.unknown") == ["person.unknown"]
     assert sorted(home.history()) == [("ada", 0.25, None), ("unknown", 0.25, None)]
+
+
+@pytest.mark.parametrize("breaks", [0, 1], ids=["unnoticed", "noticed"])
+def test_a_stranger_whose_track_ada_takes_over_in_a_doorway_goes_on_as_themselves(home, breaks):
+    leaving, coming = someone(1, "unknown", (4, 3)), someone(1, "ada", (13, 3))
+    home.play(4, hall=[Walking(leaving, (8, 3))], bedroom=[Walking(coming, (9, 3))])
+    home.play(1, hall=[Walking(someone(1, "unknown", (8, 3)), (7.5, 3))], bedroom=[])
+    home.play(
+        0.75,
+        hall=[Walking(someone(1, "unknown", (7.5, 3)), (7, 3))],
+        bedroom=[Walking(someone(2, "pending", (9, 3)), (9.75, 3))],
+    )
+    home.play(
+        4,
+        hall=[Walking(someone(1, "ada", (7, 3), breaks=breaks), (3, 3))],
+        bedroom=[Walking(someone(2, "unknown", (9.75, 3)), (13, 3))],
+    )
+    assert home.told("person.unknown") == ["person.unknown"]
+    assert sorted(home.history()) == [("ada", 0.25, None), ("unknown", 0.25, None)]
+
+
+@pytest.mark.parametrize(("bo_m", "name"), [(1.9, "bo"), (1.55, "ada")], ids=["expected", "unlike"])
+def test_a_track_that_comes_back_with_the_height_of_someone_expected_there_is_theirs(home, bo_m, name):
+    ada, bo = someone(1, "ada", (4, 3)), someone(1, "bo", (13, 3), height_m=bo_m)
+    home.play(4, hall=[Walking(ada, (8, 3))], bedroom=[Walking(bo, (9, 3))])
+    home.play(0.75, hall=[someone(1, "ada", (8.2, 3), flaws=(Flaw.CUT,))], bedroom=[])
+    home.play(2, hall=[Walking(someone(1, "ada", (8.2, 3), height_m=1.9), (6.2, 3))], bedroom=[])
+    assert home.names() == {("hall", 1): name}
+    home.play(3, hall=[someone(1, name, (6.2, 3), height_m=1.9, breaks=name == "bo")], bedroom=[])
+    assert [each.person_id for each in home.site.subjects() if each.tracks] == [name]
+    assert sorted(who for who, _, _ in home.history()) == ["ada", "bo"]
 
 
 def test_a_stranger_is_one_though_each_sensors_identity_worker_gives_another_id(home):

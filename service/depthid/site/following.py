@@ -53,6 +53,10 @@ class FollowedSubject:
         return self.itinerary.seen_s
 
     @property
+    def surely_seen_s(self) -> float:
+        return self.lead.seen_s if self.lead.is_taken_over else self.seen_s
+
+    @property
     def in_sight(self) -> list[SensorTrack]:
         return [track for track in self.tracks if track.is_in_sight]
 
@@ -111,6 +115,13 @@ class FollowedSubject:
         began_s = min((each.began_s for each in self.tracks), default=-math.inf)
         if self.person_id and self.carried_from_s is None and track.seen_s - began_s < HANDOVER_S:
             self.carried_from_s = began_s
+
+    def lose(self, track: SensorTrack, before: SensorTrack) -> None:
+        """The track has gone on with another body, and leaves what it was `before`."""
+        self.tracks[self.tracks.index(track)] = before
+        self.lead = before if self.lead is track else self.lead
+        self.first = before if self.first is track else self.first
+        self.detach(before)
 
     def remember(self, track: SensorTrack) -> None:
         known_s = min(self.fullest_ended.likelihoods.evidence_s, OWN_EVIDENCE_S) if self.fullest_ended else 0.0

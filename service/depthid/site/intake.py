@@ -34,14 +34,11 @@ def take_in(
     for identity in snapshot.identities:
         known = sensor.tracks.get(identity.track)
         track = sensor.tracks[identity.track] = known or SensorTrack(sensor.name, identity.track, seen_s, seen_s)
-        subject, is_other_body = crowd.owner(track), bool(known) and identity.likelihoods.breaks > track.breaks
+        subject, is_other_body = crowd.owner(track), bool(known) and track.is_other_body(identity, seen_s)
         if is_other_body:
             before = track.begin_again(seen_s)
             if subject:
-                subject.tracks[subject.tracks.index(track)] = before
-                subject.lead = before if subject.lead is track else subject.lead
-                subject.first = before if subject.first is track else subject.first
-                subject.detach(before)
+                subject.lose(track, before)
         track.observe(among(identity, enrolled), seen_s)
         if not known:
             events.append(track_event(EventType.TRACK_STARTED, track, crowd.begin(track, seen_s), seen_s))

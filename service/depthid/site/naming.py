@@ -10,6 +10,7 @@ from depthid.site.following import FollowedSubject
 from depthid.site.likeness import fit
 from depthid.site.overlap import latest_distance_m
 from depthid.site.succession import could_reach
+from depthid.site.takeover import undo_takeover_of_stranger
 
 POSSESSION = 3.0  # in log ratio: by how much another subject must fit better to take a name away
 TWO_BODIES_M = 1.5  # nearer than this, two subjects that fit one name may be one body that was tracked twice
@@ -35,7 +36,7 @@ def give_names(crowd: Crowd, now_s: float, changed: Iterable[FollowedSubject]) -
         if (verdict.state, verdict.person_id) != (subject.verdict.state, subject.verdict.person_id):
             subject.verdict_since_s = now_s
         subject.verdict = verdict
-    for subject in crowd.subjects:
+    for subject in list(crowd.subjects):
         # A stranger who hurries through is announced too, though they have gone by then.
         if subject in claims or (subject.verdict.state is State.UNKNOWN and not (subject.person_id or subject.tracks)):
             _settle(subject, crowd, now_s)
@@ -114,6 +115,8 @@ def _settle(subject: FollowedSubject, crowd: Crowd, now_s: float) -> None:
         subject.carried_from_s = None
     is_first_name = verdict.person_id is not None and subject.named_at_s is None
     if subject.is_stale or not (is_first_name or now_s - subject.verdict_since_s >= crowd.timing.settle_s):
+        return
+    if undo_takeover_of_stranger(subject, crowd, now_s):
         return
     if verdict.person_id != subject.person_id:
         was_carried = subject.carried_from_s is not None

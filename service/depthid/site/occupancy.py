@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from depthid.domain.identity import State
 from depthid.domain.messages import Points, SensorHealth
 from depthid.domain.plan import Placement, Plan
 from depthid.domain.zone import Zone
@@ -45,7 +46,8 @@ def count_people(
     # Someone who steps back into view is pending for a moment, and must not count twice.
     doubles = 0
     for newcomer in (each for each in pending if each.in_sight):
-        if earlier := next((each for each in lost if could_reach(each, newcomer, plan)), None):
+        likely = [each for each in lost if not (each.person_id and newcomer.verdict.state is State.UNKNOWN)]
+        if earlier := next((each for each in likely if could_reach(each, newcomer, plan)), None):
             lost.remove(earlier)
             doubles += 1
     unknown = sum(

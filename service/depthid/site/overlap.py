@@ -31,7 +31,8 @@ def distance_m(one: SensorTrack, other: SensorTrack, plan: Plan) -> float:
     if latest_m > PART_M + RUNNING_M_S * abs(one.seen_s - other.seen_s) + 0.5:
         return latest_m  # most pairs, and much the cheaper
     until_s = min(one.seen_s, other.seen_s)
-    since_s = min(until_s, max(until_s - WINDOW_S, one.path[0].time_s, other.path[0].time_s))
+    steady_s = (time_s for track in (one, other) for time_s in (track.path[0].time_s, track.steady_since_s))
+    since_s = min(until_s, max(until_s - WINDOW_S, *steady_s))
     distances_m = []
     for time_s in {since_s, (since_s + until_s) / 2, until_s}:
         a, b = one.xy_at(time_s), other.xy_at(time_s)

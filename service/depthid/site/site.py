@@ -22,6 +22,7 @@ from depthid.site.overlap import match_overlaps
 from depthid.site.sensor import SiteSensor
 from depthid.site.subject import Subject
 from depthid.site.succession import match_successions
+from depthid.site.takeover import undo_takeovers
 from depthid.site.views import Seen, describe_subjects, describe_track, told_zone_ids
 
 # A snapshot that changes only positions is followed for its own sensor's subjects alone, or the cost would grow with
@@ -80,6 +81,7 @@ class Site:
         if not sensor.is_stale:
             ended = end_tracks(sensor, crowd, seen_s, snapshot)
             events += take_in(sensor, crowd, snapshot, self._enrolled, seen_s)
+            undo_takeovers(crowd, sensor.name, seen_s)
             match_overlaps(crowd, sensor.name, seen_s)
             match_successions(crowd, sensor.name, seen_s)
             give_names(crowd, seen_s, crowd.before(sensor.name) if crowd.outline() == outline else crowd.subjects)

@@ -56,7 +56,7 @@ def may_carry_on(newcomer: FollowedSubject, crowd: Crowd, now_s: float) -> bool:
 
 
 def could_reach(earlier: FollowedSubject, later: FollowedSubject, plan: Plan) -> bool:
-    if earlier.seen_s > later.began_s + TOGETHER_S:
+    if earlier.surely_seen_s > later.began_s + TOGETHER_S:
         return False
     return later.first is None or _by_place(earlier.lead, later.first, plan) > -math.inf
 
@@ -69,7 +69,7 @@ def _pairs(crowd: Crowd, newcomers: list[FollowedSubject]) -> list[tuple[float, 
         (_odds(earlier, later, crowd.plan), earlier, later)
         for earlier in gone
         for later in newcomers
-        if earlier.seen_s <= later.began_s + TOGETHER_S
+        if earlier.surely_seen_s <= later.began_s + TOGETHER_S
         and crowd.may_be_one(earlier, later)
         and borne.get(earlier.person_id or "", later) is later
     ]

@@ -16,6 +16,10 @@ from depthid.domain.plan import Point
 
 REACH_M = 8.0  # no sensor finds people further away
 PATH_S = 3.0
+NOTICING_S = 1.8  # that it takes to notice that a track has changed bodies
+MIXED_S = 4.0  # for which its evidence is then of both, unless recognition notices too
+OTHER_HEIGHT_M = 0.12
+RETURN_S = 1.0  # after a view that was cut or hidden
 JUMP_M = 0.5  # between two sightings
 HALF_BODY_M = 0.12
 OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
@@ -37,6 +41,11 @@ class SensorTrack:
     identity: Identity | None = None  # None for a track that is remembered from before a restart
     is_hidden: bool = False
     is_stale: bool = False  # its sensor cannot see
+    is_taken_over: bool = False  # by another body; this is what is left of the first
+    handed_over_s: float = -math.inf  # when the site found it on another body, until recognition does too
+    is_muted: bool = False  # its evidence is still that of the other body
+    flawed_s: float = -math.inf
+    odd_height_m: float | None = None  # the latest, if it has just come back into full view with another
     breaks: int = 0
     outlived: Likelihoods | None = None  # from an identity worker that has since restarted, while they are the better
     steady_since_s: float = -math.inf  # when it last came out of hiding, or jumped
@@ -61,6 +70,8 @@ class SensorTrack:
 
     @property
     def likelihoods(self) -> Likelihoods:
+        if self.is_muted:
+            return Likelihoods()
         return self.outlived or (self.identity.likelihoods if self.identity else Likelihoods())
 
     @property
@@ -72,7 +83,14 @@ class SensorTrack:
         """A unit vector, or an empty one without evidence."""
         return np.frombuffer(self.likelihoods.appearance, np.float16).astype(np.float32)
 
+    def is_other_body(self, identity: Identity, seen_s: float) -> bool:
+        """Whether recognition says so, and that is news."""
+        return identity.likelihoods.breaks > self.breaks and seen_s - self.handed_over_s > MIXED_S
+
     def observe(self, identity: Identity, seen_s: float) -> None:
+        if identity.likelihoods.breaks > self.breaks or seen_s - self.handed_over_s > MIXED_S:
+            self.handed_over_s, self.is_muted = -math.inf, False
+        self.odd_height_m = None
         was_hidden = self.identity is not None and self.identity.hidden
         self.outlived = self._outlives(identity.likelihoods)
         self.identity, self.is_hidden, self.breaks = identity, identity.hidden, identity.likelihoods.breaks
@@ -87,12 +105,19 @@ class SensorTrack:
             self.path.popleft()
         if len(self.first_steps) < 2 or seen_s - self.first_steps[0].time_s <= STRIDE_S:
             self.first_steps = [*self.first_steps[:30], step]
+        if identity.flaws or was_hidden:
+            self.flawed_s = seen_s
         if not identity.flaws and identity.posture in (None, Posture.STANDING):
+            usual_m = self.height_m if seen_s - self.flawed_s <= RETURN_S else None
+            if usual_m and abs(identity.height_m - usual_m) > OTHER_HEIGHT_M:
+                self.odd_height_m = identity.height_m
             self.heights_m.append(identity.height_m)
 
     def begin_again(self, now_s: float) -> "SensorTrack":
-        """It follows another body from here on. Returns what it was until now."""
-        before = replace(self, path=self.path.copy(), heights_m=self.heights_m.copy())
+        """It follows another body from here on. Returns what it was, without the steps that are in doubt."""
+        steps = [step for step in self.path if step.time_s <= now_s - NOTICING_S] or list(self.path)[:1]
+        before = replace(self, path=deque(steps), heights_m=self.heights_m.copy(), is_taken_over=True)
+        before.seen_s = steps[-1].time_s if steps else self.seen_s
         self.began_s, self.first_steps, self.is_told_unknown = now_s, [], False
         self.heights_m.clear()
         return before
