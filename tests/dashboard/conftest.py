@@ -9,9 +9,9 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.dashboard.steps import ZONE, sign_in
+from tests.dashboard.steps import ZONE, button, sign_in
 from tests.support.servers import program
-from tests.support.waiting import PATIENCE_S
+from tests.support.waiting import PATIENCE_S, wait_for
 
 # Playwright turns off each browser's updates and telemetry, and Chromium's background requests. These are Firefox's.
 FIREFOX_OFFLINE = {
@@ -26,6 +26,8 @@ FIREFOX_OFFLINE = {
     "toolkit.telemetry.unified": False,
 }
 
+# It paints a whole window in software, and starts several processes for each test.
+FIREFOX_FRUGAL = {"layout.frame_rate": 15, "dom.ipc.processPrelaunch.enabled": False, "ui.prefersReducedMotion": 1}
 # Firefox reports these among script errors, though the page handles them.
 LOST_SOCKET = re.compile(r"(Firefox can.t establish a connection to the server at|The connection to) ws://")
 
@@ -34,26 +36,32 @@ def pytest_itemcollected(item):
     item.add_marker("slow")
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=program("chromium-headless-shell"))
+def launch_chromium(playwright, **options):
+    return playwright.chromium.launch(executable_path=program("chromium-headless-shell"), **options)
 
 
-def launch_firefox(playwright):
+def launch_firefox(playwright, **options):
     """As released, over WebDriver BiDi."""
     return playwright.firefox.launch(
         channel="moz-firefox",
         executable_path=program("firefox-esr"),
-        firefox_user_prefs=FIREFOX_OFFLINE,
+        firefox_user_prefs=FIREFOX_OFFLINE | FIREFOX_FRUGAL,
         env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # without which it keeps its own settings server
+        **options,
     )
 
 
 @pytest.fixture(scope="package")
-def browser():
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="package")
+def browser(downloads):
     launchers, name = {"chromium": launch_chromium, "firefox": launch_firefox}, os.getenv("TEST_BROWSER", "chromium")
     assert name in launchers, f"TEST_BROWSER must be {' or '.join(launchers)}"
     expect.set_options(timeout=1000 * PATIENCE_S)
-    with sync_playwright() as playwright, launchers[name](playwright) as browser:
+    with sync_playwright() as playwright, launchers[name](playwright, downloads_path=downloads) as browser:
         yield browser
 
 
@@ -85,3 +93,19 @@ def tab(browser, service, time_zone):
 def page(tab, service):
     """The first screen, signed in as the admin."""
     return sign_in(tab, service)
+
+
+@pytest.fixture
+def download(page, downloads):
+    """Presses a button and gives the file. It watches the folder, since in Firefox Playwright tells of no download."""
+
+    def whole_files():
+        paths = (path for path in downloads.iterdir() if path.suffix not in (".part", ".crdownload"))
+        return {path for path in paths if path.stat().st_size}
+
+    def press(label):
+        before = whole_files()
+        button(page, label).click()
+        return wait_for(lambda: whole_files() - before, "a download").pop()
+
+    return press

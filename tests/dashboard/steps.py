@@ -103,12 +103,6 @@ def save(page):
     expect(button(page, "Save")).to_have_count(0)
 
 
-def download(page, label):
-    with page.expect_download() as started:
-        button(page, label).click()
-    return started.value.path()
-
-
 def module(page, path, expression, argument=None):
     """The value of a JavaScript expression, in which `m` is one of the dashboard's modules and `x` the argument."""
     script = f"async ([path, x]) => {{ const m = await import(new URL(path, location.href)); return {expression}; }}"

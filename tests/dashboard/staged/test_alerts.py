@@ -48,12 +48,13 @@ def test_a_rule_is_tried_made_tested_and_edited_and_its_address_never_comes_back
     page.get_by_role("link", name=f"Edit {MARKUP}").click()
     page.get_by_label("Raise an alert when").select_option("Someone stays too long")
     page.get_by_label(re.compile("^Where")).select_option("hall")
-    page.get_by_role("spinbutton", name="For at least").fill("45")
+    page.get_by_role("spinbutton", name="For at least").press("ControlOrMeta+a")  # in Firefox, `fill` would append
+    page.keyboard.type("45")
     assert SECRET not in page.content()
     service.http.patch(f"/v1/rules/{made['id']}", json={"name": "Renamed elsewhere"}).raise_for_status()
     save(page)
     edited = {"name": "Renamed elsewhere", "when": "stays", "sensor": "hall", "for_s": 2700, "notify": made["notify"]}
-    assert rule_of(service).items() >= edited.items()
+    assert {key: value for key, value in rule_of(service).items() if key in edited} == edited
 
     page.get_by_role("switch", name="Renamed elsewhere is on").click()
     expect(main(page)).to_contain_text("Switched off")

@@ -13,7 +13,7 @@ from depthid.domain.visits import Stay, Visit
 from depthid.store import blind, events, visits, zones
 from depthid.store.database import Database
 from tests.api.service import SQUARE
-from tests.dashboard.steps import PREFIX, ZONE, button, card, download, go_to, main, module, person_named, rows, visit
+from tests.dashboard.steps import PREFIX, ZONE, button, card, go_to, main, module, person_named, rows, visit
 
 _TODAY = datetime.now(ZONE).replace(hour=0, minute=0, second=0, microsecond=0)
 TUESDAY = _TODAY - timedelta(days=_TODAY.weekday() + 6)  # of last week
@@ -105,14 +105,14 @@ def test_a_quiet_window_tells_a_visit_from_an_outage_and_from_nothing(page):
         assert ("No events" in main(page).inner_text()) == (answer == "No events")
 
 
-def test_a_date_needs_no_time_and_a_filter_hides_no_outage(page):
+def test_a_date_needs_no_time_and_a_filter_hides_no_outage(page, download):
     go_to(page, "Visits")
     page.get_by_label(re.compile("^Who")).select_option("Ada")
     page.get_by_label(re.compile("^Place")).select_option("hall")
     page.get_by_label("From date").fill(day(1))
     expect(main(page)).to_contain_text("1 visit, 3 h in all")
     expect(rows(page).filter(has_text="Could not see hall: the sensor was down (1 h)")).to_have_count(1)
-    assert "Ada" in download(page, "Export CSV").read_text()
+    assert "Ada" in download("Export CSV").read_text()
 
     page.get_by_label("From date").fill(day())
     page.get_by_label("Until date").fill(day())

@@ -1,12 +1,13 @@
 import csv
 import re
 from datetime import datetime, timedelta
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.api.service import seen
-from tests.dashboard.steps import ZONE, button, confirm, download, go_to
+from tests.dashboard.steps import ZONE, button, confirm, go_to
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +17,7 @@ def _ada_and_a_stranger_have_come_and_gone(service):
     service.recorded("person.left")
 
 
-def test_filter_export_and_correct(page):
+def test_filter_export_and_correct(page, download):
     go_to(page, "Events")
     rows = page.locator("tbody tr:not(.blind)")
 
@@ -28,7 +29,7 @@ def test_filter_export_and_correct(page):
     assert all(re.search("Ada was (recognised|withdrawn)", text) for text in rows.all_inner_texts())
     assert "Ada" not in page.url
 
-    exported = list(csv.DictReader(download(page, "Export CSV").read_text("utf-8-sig").splitlines()))
+    exported = list(csv.DictReader(download("Export CSV").read_text("utf-8-sig").splitlines()))
     assert {row["person"] for row in exported} == {"Ada"}
     assert {row["type"] for row in exported} <= {"person.identified", "person.retracted"}
 
@@ -49,8 +50,15 @@ def test_filter_export_and_correct(page):
     expect(page.get_by_role("table")).to_contain_text("marked as someone else")
 
 
-def test_older_events_are_fetched_a_page_at_a_time(page):
-    page.route("**/v1/history?*", lambda route: route.continue_(url=route.request.url.replace("limit=50", "limit=2")))
+def test_older_events_are_fetched_a_page_at_a_time(page, service):
+    answers = {}
+
+    def two_at_a_time(route):
+        query = urlsplit(route.request.url).query
+        answers[query] = service.get(f"/v1/history?{query.replace('limit=50', 'limit=2')}")
+        route.fulfill(json=answers[query])
+
+    page.route("**/v1/history?*", two_at_a_time)
     go_to(page, "Events")
     with page.expect_response(re.compile(r"history\?limit")) as first:
         page.get_by_label("Show").select_option("Everything")
@@ -58,7 +66,7 @@ def test_older_events_are_fetched_a_page_at_a_time(page):
     with page.expect_response(re.compile("cursor=")) as second:
         button(page, "Show older").click()
     expect(page.locator("tbody tr:not(.blind)")).to_have_count(4)
-    events = first.value.json()["events"] + second.value.json()["events"]
+    events = [event for each in (first, second) for event in answers[urlsplit(each.value.url).query]["events"]]
     assert len({event["id"] for event in events}) == 4
     times = page.locator("tbody tr:not(.blind) time").evaluate_all("all => all.map(one => one.dateTime)")
     assert times == [event["time"] for event in events]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.api.service import seen
-from tests.dashboard.steps import button, card, confirm, download, go_to, in_view, person_named, picture
+from tests.dashboard.steps import button, card, confirm, go_to, in_view, person_named, picture
 from tests.support.figures import BO, CY, save_recording, stand
 
 HOSTILE_NAMES = ["Zoë O'Neil", "=1+1", "a/b+#", "../x", '"><script>alert(1)</script>', "<img src=x>"]
@@ -26,7 +26,7 @@ def upload(page, recording):
     return dialog
 
 
-def test_upload_add_samples_export_move_and_remove(page, service, tmp_path):
+def test_upload_add_samples_export_move_and_remove(page, service, tmp_path, download):
     go_to(page, "People")
     button(page, "Upload recordings").click()
     page.get_by_role("dialog").get_by_label("Name").fill(" aDA")
@@ -50,7 +50,7 @@ def test_upload_add_samples_export_move_and_remove(page, service, tmp_path):
     confirm(page, "Save")
     expect(page.get_by_text("1 sample added to Cy")).to_be_visible()
     expect(samples).to_have_count(2)
-    assert zipfile.is_zipfile(download(page, "Export"))
+    assert zipfile.is_zipfile(download("Export"))
 
     button(samples.first, "Remove").click()
     confirm(page, "Remove")
