@@ -98,7 +98,8 @@ def test_a_correction_reaches_another_open_page(page, service):
     button(here(page, "Bo"), "Wrong name?").click()
     page.get_by_label("Who is it?").select_option("Someone who is not enrolled")
     confirm(page, "Correct")
-    expect(here(page, "Unknown")).to_contain_text("Marked as not enrolled")
+    expect(here(page, "Unknown")).to_be_visible()
+    expect(rows(other).filter(has_text="Unknown personCorrected")).to_have_count(1)
 
 
 def test_no_sensor_nobody_enrolled_and_a_full_disk_are_each_explained(tab, service):
@@ -132,7 +133,8 @@ def test_a_stream_that_has_fallen_behind_is_not_shown_as_live(tab, service):
 
 def test_a_refused_socket_says_why_and_the_page_carries_on_by_asking(tab, service):
     why = "the Host header lacks this origin's port"
-    tab.route_web_socket("**/v1/**", lambda socket: socket.close(code=4403, reason=why))
+    refusal = json.dumps({"code": 4403, "reason": why})
+    tab.add_init_script(f"WebSocket = class {{ _ = setTimeout(() => this.onclose?.({refusal})); close() {{}} }}")
     service.show(seen(1, service.enrol("Ada")))
     page = sign_in(tab, service)
     expect(page.get_by_role("alert").first).to_contain_text("Live updates are refused. The Host header lacks")

@@ -30,7 +30,7 @@ export const REASONS = {
 /** How sure depthid is of a name, or why there is none. */
 export function certainty({ state, confidence, reason, corrected }) {
   if (state === "pending") return REASONS[reason] ?? "Cannot be judged yet";
-  if (state === "unknown") return corrected ? "Marked as not enrolled" : "Not like anyone enrolled";
+  if (state === "unknown") return "Not like anyone enrolled";
   if (corrected) return "Named by an operator";
   if (confidence === null) return "Followed since they were named";
   return confidence > 0.99 ? "Over 99% sure" : `${Math.round(100 * confidence)}% sure`;
