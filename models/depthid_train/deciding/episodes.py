@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from scipy.special import expit, logit
 
 from depthid.bundle.model import Bundle
 from depthid.domain.identity import EnrolledPerson, Gallery
@@ -20,13 +21,17 @@ from depthid_train.simulator.bodies import BodyModel
 
 GALLERY_SIZES = (1, 2, 3, 4, 6, 8, 12, 20)
 VISITS_A_SIDE = 10  # of enrolled people in an episode, and as many of strangers
+SAMPLE_COUNTS = (2, 4, 4, 4, 4, 4)
+USUAL_SHARE = 0.65  # of visits, in which people do what they did to enrol
 VIEWS_SEEN = (2, 4, 8, 12, 12)
 FOREIGN_SHARE = 0.7
 LONG_SHARE = 0.2
 MOST_LIKENESS = 0.55
-MOST_STRETCH = 5.0
+MOST_STRETCH = 3.0
 MOST_BY_ASPECT = 0.7
-MOST_QUIRK = 0.8
+MOST_QUIRK = 0.6
+MOST_SHYNESS = 6.0
+BUILDS, MOST_BUILD = 10, 0.7
 ASPECTS = SAMPLES + len(VISITS)
 
 
@@ -78,7 +83,7 @@ def draw_episodes(sites: Sequence[Sequence[Resident]], count: int, rng: np.rando
         people = [lens.show(person, rng) for person in people[: enrolled + VISITS_A_SIDE]]
         # Now and then the parts are swapped, for a visit that is long and shows every side.
         is_long = rng.random() < LONG_SHARE
-        count_each = int(rng.integers(1, 3)) if is_long else int(rng.choice((1, 2, 3, 4, 4, 4)))
+        count_each = int(rng.integers(1, 3)) if is_long else int(rng.choice(SAMPLE_COUNTS))
         gallery = []
         for place, person in enumerate(people[:enrolled]):
             samples = person.visits[:2] if is_long else person.samples
@@ -95,12 +100,15 @@ class Foreignness:
 
     Everyone gains something in common, which partly depends on the aspect: the side or posture in which they are seen.
     The more they do, the fewer are the directions along which they differ, and the less one aspect of a person says of
-    another. The rule cannot know by how much, so it is fitted over a wide range of each.
+    another. People of one build become look-alikes, and the gate opens less for everyone.
+    The rule cannot know by how much, so it is fitted over a wide range of each.
     """
 
     stretch: np.ndarray  # (E, E)
     common: np.ndarray  # (ASPECTS, E)
+    builds: np.ndarray  # (BUILDS, E); people who have one in common are look-alikes
     quirk: float  # the length of what is particular to one aspect of one person
+    shyness: float  # taken from the gate's logit, however good the view
 
     @classmethod
     def draw(cls, size: int, rng: np.random.Generator) -> "Foreignness":
@@ -111,15 +119,19 @@ class Foreignness:
         likeness, by_aspect = MOST_LIKENESS * foreignness, rng.uniform(0, MOST_BY_ASPECT)
         common = np.sqrt(1 - by_aspect) * rng.normal(size=size) + np.sqrt(by_aspect) * rng.normal(size=(ASPECTS, size))
         common *= 0.85 * np.sqrt(likeness / (1 - likeness) / size)
-        return cls(stretch.astype(np.float32), common.astype(np.float32), MOST_QUIRK * foreignness * rng.random())
+        quirk, shyness = MOST_QUIRK * foreignness * rng.random(), MOST_SHYNESS * foreignness * rng.random()
+        builds = rng.normal(size=(BUILDS, size)) * MOST_BUILD * np.sqrt(foreignness / size)
+        return cls(stretch.astype(np.float32), common.astype(np.float32), builds.astype(np.float32), quirk, shyness)
 
     def show(self, person: Resident, rng: np.random.Generator) -> Resident:
         size = len(self.stretch)
         quirks = rng.standard_normal((ASPECTS, size), np.float32) * np.float32(self.quirk / np.sqrt(size))
+        quirks += self.builds[rng.integers(BUILDS)]
         sides = 1 if person.faces_sensor else SAMPLES
 
         def seen(run: EmbeddedSample, aspect: int) -> EmbeddedSample:
-            return replace(run, states=unit((run.states + quirks[aspect]) @ self.stretch + self.common[aspect]))
+            states = unit((run.states + quirks[aspect]) @ self.stretch + self.common[aspect])
+            return replace(run, states=states, attention=expit(logit(run.attention) - self.shyness))
 
         samples = [seen(run, side % sides) for side, run in enumerate(person.samples)]
         aspects = [int(rng.integers(sides)) if kind == VISITS[0] else SAMPLES + n for n, kind in enumerate(VISITS)]
@@ -138,5 +150,7 @@ def joined(samples: Sequence[EmbeddedSample]) -> EmbeddedSample:
 
 
 def _any_visit(person: Resident, rng: np.random.Generator) -> EmbeddedSample:
-    visit, views = person.visits[rng.integers(len(person.visits))], int(rng.choice(VIEWS_SEEN))
+    usual = VISITS.count(VISITS[0])
+    place = rng.integers(usual) if rng.random() < USUAL_SHARE else rng.integers(usual, len(VISITS))
+    visit, views = person.visits[place], int(rng.choice(VIEWS_SEEN))
     return EmbeddedSample(visit.times_s[:views], visit.states[:views], visit.attention[:views], visit.exposures[:views])

@@ -56,6 +56,7 @@ FITTING_SITES = (
     SimulatedSite("adults", "coarse structured-light", "level", facing=True, same_clothes=0.6),
     SimulatedSite("young-men", "structured-light", "wall", same_clothes=0.6),
     SimulatedSite("adults", "coarse structured-light", "level", extent="no shins"),
+    SimulatedSite("adults", "coarse structured-light", "level", extent="no legs", same_clothes=0.6),
 )
 # Other people, and no pairing of population, sensor and mounting that the rule was fitted on.
 TRIAL_SITES = (

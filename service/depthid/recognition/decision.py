@@ -7,7 +7,8 @@ from dataclasses import replace
 from depthid.domain.identity import Likelihoods, Match, Reason, State, Verdict
 
 STRANGER_PRIOR = 0.5  # before any evidence; the enrolled share the rest
-NAME_AT = 0.95  # the probability at which a name is given
+NAME_AT = 0.97  # the probability at which a name is given
+NAME_IN_PART_AT = 0.99  # if only part of the body has been seen: real people are then more alike than simulated ones
 SUREST = 200.0  # a log ratio; keeps odds finite
 # Each pair is for evidence that lacks nothing, and for any other, whose ratios are less to be trusted.
 UNKNOWN_AT = 0.85, 0.95  # the probability of "someone else" at which a body is called unknown
@@ -35,7 +36,8 @@ def decide(
         return kept
     best = matches[0] if matches else None
     confidence, score = (_odds(best.log_ratio, pooled.enrolled) / total, best.similarity) if best else (None, None)
-    if best and (confidence or 0) >= NAME_AT and pooled.shortfall is not Reason.JUST_SEEN:
+    name_at = NAME_IN_PART_AT if pooled.shortfall is Reason.PARTLY_HIDDEN else NAME_AT
+    if best and (confidence or 0) >= name_at and pooled.shortfall is not Reason.JUST_SEEN:
         return Verdict(State.KNOWN, best.person_id, confidence, score)
     # Someone who fits a name that they cannot have is not thereby shown to be a stranger.
     taken = sum(_odds(match.log_ratio, pooled.enrolled) for match in pooled.matches if match.person_id in excluded)

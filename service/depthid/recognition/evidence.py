@@ -15,11 +15,17 @@ from depthid.recognition.odds import Doubles
 MAX_PERIODS = 2  # a view after a gap stands for this many of the bundle's periods, not for the whole gap
 LEAST_WEIGHT = 0.02  # added to the attention, so that views which the gate shuts out count when there are no others
 POOR_ATTENTION = 0.1
+LEAST_AGREEMENT, STEADINESS_POWER = 0.2, 4
 STANDING_SPAN_M = 1.55
 WHOLE_SPAN_M = 1.4
 LESSER_S = 1.0  # views of a lesser grade never weigh more than this many seconds of them, and less beside better ones
 MOST_VIEWS = 16  # more are no surer, since they share their clothes and their sensor
 USUAL_COHERENCE, USUAL_COHERENCE_VIEWS = 0.75, 2
+
+
+def steadiness(agreement: float = USUAL_COHERENCE) -> float:
+    """A factor of a view's weight, from its cosine with the view before. Where states jump about, they also err."""
+    return max(agreement, LEAST_AGREEMENT) ** STEADINESS_POWER
 
 
 class Grade(enum.IntEnum):
@@ -28,7 +34,7 @@ class Grade(enum.IntEnum):
     POOR = 2
 
 
-GRADE_WORTH = 1.0, 0.35, 0.1  # of a second, towards the patience before `unknown`
+GRADE_WORTH = 1.0, 0.5, 0.35  # of a second, towards the patience before `unknown`
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,8 +81,8 @@ class _Tally:
         self.steepness *= left
         self.kept_s *= left
 
-    def add(self, glimpse: Glimpse, span_s: float) -> None:
-        weight, exposure = (glimpse.attention + LEAST_WEIGHT) * span_s, glimpse.exposure
+    def add(self, glimpse: Glimpse, span_s: float, steady: float) -> None:
+        weight, exposure = (glimpse.attention + LEAST_WEIGHT) * span_s * steady, glimpse.exposure
         self.state += weight * glimpse.state
         self.weight += weight
         self.squared_weight += weight * weight
@@ -95,7 +101,7 @@ class Evidence:
     def __init__(self, manifest: Manifest, glimpses: Iterable[Glimpse] = ()) -> None:
         self._period_s = 1 / manifest.rate_hz
         self._fade_s = manifest.rule.fade_s
-        self._added_at_s = math.inf
+        self._latest: Glimpse | None = None
         self._tallies: dict[Grade, _Tally] = {}
         self.seen_s = [0.0] * len(Grade)  # by grade, and never faded
         for glimpse in glimpses:
@@ -112,18 +118,19 @@ class Evidence:
         return sum(seen_s * worth for seen_s, worth in zip(self.seen_s, GRADE_WORTH, strict=True))
 
     def add(self, glimpse: Glimpse) -> None:
-        elapsed_s = glimpse.at_s - self._added_at_s
+        before, self._latest = self._latest, glimpse
+        elapsed_s = glimpse.at_s - before.at_s if before else 0.0
         if elapsed_s <= 0:  # the first state, or a clock that was reset
             elapsed_s = self._period_s
-        self._added_at_s = glimpse.at_s
         span_s, grade = min(elapsed_s, MAX_PERIODS * self._period_s), glimpse.grade
         left = math.exp(-span_s / self._fade_s)
         for other, tally in self._tallies.items():
             if other >= grade:
                 tally.fade(left)
+        steady = steadiness(float(before.state @ glimpse.state)) if before else steadiness()
         if grade not in self._tallies:
             self._tallies[grade] = _Tally(np.zeros(len(glimpse.state), np.float32))
-        self._tallies[grade].add(glimpse, span_s)
+        self._tallies[grade].add(glimpse, span_s, steady)
         self.seen_s[grade] += span_s
 
     def probe(self) -> Probe:

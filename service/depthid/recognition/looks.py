@@ -6,7 +6,7 @@ import numpy as np
 
 from depthid.domain.arrays import Floats, Mask
 from depthid.domain.identity import EnrolledPerson
-from depthid.recognition.evidence import LEAST_WEIGHT
+from depthid.recognition.evidence import LEAST_WEIGHT, steadiness
 
 Agreement = Callable[[Floats], Mask]  # (K, E) templates to (K, K): whether each two may be of one person
 
@@ -16,7 +16,8 @@ def make_templates(states: Floats, attention: Floats) -> Floats:
 
     Templates are stored, so a change that old ones do not survive needs a migration that empties their table.
     """
-    weights = attention + LEAST_WEIGHT
+    agreements = (states[1:] * states[:-1]).sum(axis=1).tolist()
+    weights = (attention + LEAST_WEIGHT) * [steadiness(), *map(steadiness, agreements)]
     gate = np.sqrt(np.average(attention, weights=weights).clip(LEAST_WEIGHT**2, 1))
     return np.asarray(unit(weights[None] @ states) * gate, np.float32)
 

@@ -1,7 +1,7 @@
 """One track's evidence, watched for the moment at which the track starts to follow another body."""
 
 import math
-from collections import deque
+from collections import Counter, deque
 
 from depthid.bundle.manifest import Manifest
 from depthid.domain.identity import Likelihoods, Match, Reason
@@ -27,6 +27,7 @@ class Witness:
         self._lately: deque[tuple[Glimpse, Probe]] = deque()  # each with the probe as it stood after that view
         self._checked_s = self._doubted_s = -math.inf
         self._lack = Reason.JUST_SEEN
+        self._lacks = Counter[Reason]()  # of the views that were not whole
         self._breaks = 0
         self._tallest_m = 0.0
         self.probe: Probe | None = None
@@ -50,7 +51,9 @@ class Witness:
             self._checked_s = self._doubted_s = -math.inf
         self._add(glimpse)
         if glimpse.grade is not Grade.WHOLE:
-            self._lack = _lack_of(seen) or (Reason.POOR_VIEW if glimpse.grade is Grade.POOR else Reason.PARTLY_HIDDEN)
+            lack = _lack_of(seen) or (Reason.POOR_VIEW if glimpse.grade is Grade.POOR else Reason.PARTLY_HIDDEN)
+            self._lacks[lack] += 1
+            self._lack = max(lack, self._lack, key=self._lacks.__getitem__)
         self._tallest_m = max(self._tallest_m, seen.height_m)
         is_upright = not _is_down(seen) and (glimpse.grade is Grade.WHOLE or seen.height_m >= UPRIGHT * self._tallest_m)
         if is_upright and glimpse.at_s - self._checked_s >= CHECK_EVERY_S:

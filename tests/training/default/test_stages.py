@@ -8,7 +8,7 @@ from depthid_train.recipes.loading import load_recipe
 from depthid_train.recipes.schema import Run
 from depthid_train.training.default import frame_stage
 from depthid_train.training.default.build import pretrain
-from depthid_train.training.default.head_stage import track_states, train_head
+from depthid_train.training.default.head_stage import gate_from_quality, gate_like, track_states, train_head
 from depthid_train.training.default.recipe import CnnStage, HeadStage, PretrainingRecipe
 from depthid_train.training.hardware import choose_hardware
 
@@ -67,5 +67,13 @@ def test_episodes_teach_the_gate_to_shut_on_spoiled_frames(tmp_path):
     clueless = torch.nn.Linear(16, 1)
     torch.nn.init.zeros_(clueless.weight)
     stage = HeadStage(bodies=32, probes=2, length=8, steps=80, enrolled=12, rate=0.05)
-    attention = track_states(train_head(runs, clueless, stage, 3, Run(), tmp_path / "head"), runs, 3)[1]
+    gate = gate_from_quality(clueless, runs[:, 0], stage)
+    attention = track_states(train_head(runs, gate, stage, 3, Run(), tmp_path / "head"), runs, 3)[1]
     assert attention[is_spoiled].mean() < attention[~is_spoiled].mean() - 0.3
+
+
+def test_a_gate_is_inherited_across_a_change_of_embedding():
+    torch.manual_seed(0)
+    old, before = torch.nn.Linear(8, 1), torch.randn(5, 20, 8)
+    after = before @ torch.randn(8, 8) + 1
+    torch.testing.assert_close(gate_like(after, old(before))(after), old(before), atol=1e-3, rtol=0)

@@ -20,7 +20,7 @@ from depthid_train.networks.weights import read_bundle_weights, under
 from depthid_train.progress import progress_bar
 from depthid_train.training.default.corpus import render_corpus, runs, stills, walks
 from depthid_train.training.default.frame_stage import train_frame_net
-from depthid_train.training.default.head_stage import train_head
+from depthid_train.training.default.head_stage import gate_from_quality, gate_like, train_head
 from depthid_train.training.default.recipe import PretrainingRecipe
 from depthid_train.training.default.whitening import fold_into, whitening_of
 from depthid_train.training.hardware import Hardware, choose_hardware
@@ -50,10 +50,18 @@ def pretrain(job: Job) -> Report:
     path = job.work / f"{film.__name__}-{fingerprint(draw.keywords, unseen)}.npy"
     run_corpus = render_corpus(path, draw, unseen, (1 + head.probes) * head.length, workers)
     embeddings = _embed(net, run_corpus, hardware).unflatten(1, (1 + head.probes, head.length))
-    whitening = whitening_of(embeddings[:, 0], head.shrinkage)
-    fold_into(net, quality, whitening)
+    fold_into(net, quality, whitening := whitening_of(embeddings[:, 0], head.shrinkage))
+    embeddings = embeddings @ whitening
+    if head.across_shrinkage:
+        run_means = torch.nn.functional.normalize(embeddings, dim=-1).mean(2)
+        fold_into(net, quality, whitening := whitening_of(run_means, head.across_shrinkage))
+        embeddings = embeddings @ whitening
+    if start and head.inherited_gate:
+        gate = gate_like(embeddings, head.inherited_gate * _gate_logits(start, run_corpus))
+    else:
+        gate = gate_from_quality(quality, embeddings[:, 0], head)
     path = job.work / f"head-{fingerprint(cnn_name, head, recipe.rate_hz)}.safetensors"
-    gallery_head = train_head(embeddings @ whitening, quality, head, manifest.window, recipe.run, path)
+    gallery_head = train_head(embeddings, gate, head, manifest.window, recipe.run, path)
 
     export_bundle(net, gallery_head, manifest, np.array(run_corpus[0, : head.length]), destination)
     conditions = {"data": f"simulated, {frames.bodies} bodies for the CNN and {head.bodies} for the LSTM and RTA"}
@@ -87,6 +95,12 @@ def _manifest(recipe: PretrainingRecipe, start: Bundle | None) -> Manifest:
         trained_on=start.manifest.trained_on if start else (),
         recipe=described,
     )
+
+
+def _gate_logits(bundle: Bundle, corpus: Bytes) -> Tensor:
+    """(bodies, frames)"""
+    gates = [bundle.attend_run(bundle.embed(np.array(images)))[1] for images in corpus]
+    return torch.tensor(np.array(gates)).logit(eps=1e-7)
 
 
 def _embed(net: CompactNet, corpus: Bytes, hardware: Hardware) -> Tensor:

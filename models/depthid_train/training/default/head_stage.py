@@ -78,12 +78,15 @@ class _Episodes(Objective):
         return total
 
 
-def train_head(runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, run: Run, path: Path) -> GalleryHead:
-    """`runs` is (bodies, runs, T, D) embeddings, with each body's clean run first."""
+def train_head(runs: Tensor, gate: nn.Linear, stage: HeadStage, window: int, run: Run, path: Path) -> GalleryHead:
+    """`runs` is (bodies, runs, T, D) embeddings, with each body's clean run first.
+
+    REINFORCE is slow to find a direction by itself, so the RTA unit starts as `gate`.
+    """
     torch.manual_seed(run.seed)
     objective = _Episodes(runs, stage.enrolled, window)
     head = objective.head
-    _start_from_quality(head.attention, quality, runs[:, 0], stage)
+    head.attention.load_state_dict(gate.state_dict())
     groups = [
         {
             "params": [*head.lstm.parameters(), *head.projection.parameters()],
@@ -100,7 +103,20 @@ def train_head(runs: Tensor, quality: nn.Linear, stage: HeadStage, window: int, 
 
 
 @torch.no_grad()
-def _start_from_quality(gate: nn.Linear, quality: nn.Linear, clean: Tensor, stage: HeadStage) -> None:
-    """REINFORCE is slow to find a direction by itself, so the gate starts half open for a middling clean frame."""
+def gate_from_quality(quality: nn.Linear, clean: Tensor, stage: HeadStage) -> nn.Linear:
+    """Half open for a middling clean frame."""
+    gate = nn.Linear(quality.in_features, 1)
     gate.weight.copy_(stage.gate_sharpness * quality.weight)
     gate.bias.copy_(stage.gate_sharpness * (quality.bias - quality(clean).quantile(stage.gate_midpoint)))
+    return gate
+
+
+@torch.no_grad()
+def gate_like(embeddings: Tensor, logits: Tensor) -> nn.Linear:
+    """The gate on (..., D) embeddings that comes nearest to giving these (...) logits."""
+    rows = F.pad(embeddings.flatten(0, -2), (0, 1), value=1).double()
+    solution = torch.linalg.pinv(rows) @ logits.flatten().double()
+    gate = nn.Linear(embeddings.shape[-1], 1)
+    gate.weight.copy_(solution[:-1])
+    gate.bias.copy_(solution[-1])
+    return gate

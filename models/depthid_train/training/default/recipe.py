@@ -28,9 +28,11 @@ class HeadStage(Section, frozen=True):
     lstm_rate: Positive = 1e-4  # higher fits the simulator more closely, and real people less
     gate_sharpness: NonNegative = 60.0  # of the gate at the start, as a multiple of the CNN's read-out of quality
     gate_midpoint: Share = 0.5  # the share of clean frames for which it starts less than half open
+    inherited_gate: NonNegative = 0.0  # the gate starts instead from the starting bundle's, its logit times this
     walks_only: bool = False  # the runs are unbroken walks, half of the probes in coats
     window: Count = 3  # embeddings that the LSTM sees
     shrinkage: Positive = 0.3  # of the whitening that comes first
+    across_shrinkage: Positive | None = None  # of a second one, across outfits, poses and mountings
 
 
 class PretrainingRecipe(Section, frozen=True, kw_only=True):
