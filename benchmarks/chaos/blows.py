@@ -48,9 +48,11 @@ class Blows:
         self.recoveries_s.append(time.monotonic() - back_s)
 
     def _kill_upload(self) -> bool:
-        rig, name = self._rig, next(self._names)
+        """One enrolment has just been acknowledged, and the next is under way."""
+        rig = self._rig
 
         def upload() -> None:
+            name = next(self._names)
             form = {"name": name, "segmented": "true", "fps": "15"}
             files = {"recordings": (rig.newcomer.name, rig.newcomer.read_bytes())}
             began_s = time.monotonic()
@@ -59,9 +61,10 @@ class Blows:
                 self.enrolled.add(name)
                 self._took_s["upload"] = time.monotonic() - began_s
 
+        upload()
         with ThreadPoolExecutor() as pool:
             uploading = pool.submit(upload)
-            time.sleep(self._rng.uniform(0, 1.2 * self._took_s.get("upload", 1)))
+            time.sleep(self._rng.uniform(0, 1.2 * self._took_s["upload"]))
             self._kill_and_restart("api")
             uploading.result()
         return True

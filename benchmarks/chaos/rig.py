@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from depthid.people.enrolment.enrolling import enrol
 from depthid.recognition.sample import Sample
 from depthid.store.database import Database
-from tests.support.figures import ADA, CY, STRANGER, nobody, patches_of, save_recording, stand, walk
+from tests.support.figures import ADA, BO, CY, STRANGER, nobody, patches_of, save_recording, stand, walk
 from tests.support.processes import AUTHORISED, Depthid
 from tests.support.servers import Redis, Server
 from tests.support.stand_in import make_stand_in
@@ -27,7 +27,7 @@ RESIDENT = "Ada"
 class ChaosRig:
     """Ada never leaves the lounge, so any word of a stranger there, or of her leaving, is false.
 
-    A stranger comes and goes at the door, which keeps events and alerts flowing.
+    Two strangers take turns at the door, which keeps events and alerts flowing.
     """
 
     def __init__(self, folder: Path, stack: ExitStack) -> None:
@@ -48,7 +48,9 @@ class ChaosRig:
             "DEPTHID_BACKUPS__KEEP": "2",
             "TMPDIR": str(self.temporary),
         }
-        at_door = stand(STRANGER, 5, fps=FPS) + walk(STRANGER, (0, 2.8), (2.6, 2.8), 2, FPS) + nobody(3, FPS)
+        at_door = []
+        for caller in (STRANGER, BO):
+            at_door += stand(caller, 5, fps=FPS) + walk(caller, (0, 2.8), (2.6, 2.8), 1.2, FPS) + nobody(3, FPS)
         for sensor, script in (("lounge", stand(ADA, 2, fps=FPS)), ("door", at_door)):
             played = {"SOURCE": save_recording(folder / f"{sensor}.npz", script), "FPS": FPS, "LOOP": 1, "SEGMENTED": 1}
             self.env |= {f"DEPTHID_SENSORS__{sensor.upper()}__{key}": str(value) for key, value in played.items()}
