@@ -55,7 +55,7 @@ def test_older_events_are_fetched_a_page_at_a_time(page, service):
 
     def two_at_a_time(route):
         query = urlsplit(route.request.url).query
-        answers[query] = service.get(f"/v1/history?{query.replace('limit=50', 'limit=2')}")
+        answers[query] = service.http.get(f"/v1/history?{query.replace('limit=50', 'limit=2')}").json()
         route.fulfill(json=answers[query])
 
     page.route("**/v1/history?*", two_at_a_time)
