@@ -155,9 +155,11 @@ def _splat(boxes: NDArray[np.int32], away_mm: Floats, nearest_mm: Floats) -> Non
         if bottom < top or right < left:
             continue
         if bottom - top < 2 and right - left < 2:  # most are this small, and loops of varying length are slow
-            for r in (np.uint32(top), np.uint32(bottom)):
-                for c in (np.uint32(left), np.uint32(right)):
-                    nearest_mm[r, c] = min(nearest_mm[r, c], away_mm[index])
+            # All four corners are read before any is written, or those that coincide would wait for each other.
+            r0, r1, c0, c1, mm = np.uint32(top), np.uint32(bottom), np.uint32(left), np.uint32(right), away_mm[index]
+            a, b, c, d = nearest_mm[r0, c0], nearest_mm[r0, c1], nearest_mm[r1, c0], nearest_mm[r1, c1]
+            nearest_mm[r0, c0], nearest_mm[r0, c1] = min(a, mm), min(b, mm)
+            nearest_mm[r1, c0], nearest_mm[r1, c1] = min(c, mm), min(d, mm)
         else:
             for row in range(top, bottom + 1):
                 for column in range(left, right + 1):
@@ -167,11 +169,14 @@ def _splat(boxes: NDArray[np.int32], away_mm: Floats, nearest_mm: Floats) -> Non
 @kernel
 def _fill_cracks(nearest_mm: Floats) -> None:
     """Close vertical gaps of one or two cells, which noise in depth opens between rows of readings."""
+    bridges_mm = np.empty(nearest_mm.shape[1], np.float32)
     for row in range(1, nearest_mm.shape[0] - 2):
         above, here, below, lower = nearest_mm[row - 1], nearest_mm[row], nearest_mm[row + 1], nearest_mm[row + 2]
+        for column in range(here.size):  # by way of a row apart, which lets both loops be vectorised
+            bridges_mm[column] = max(above[column], min(below[column], lower[column]))
         for column in range(here.size):
-            bridge_mm = max(above[column], min(below[column], lower[column]))
-            here[column] = bridge_mm if here[column] == _EMPTY_MM else here[column]
+            own_mm, bridge_mm = here[column], bridges_mm[column]
+            here[column] = bridge_mm if own_mm == _EMPTY_MM else own_mm
 
 
 @kernel
@@ -184,5 +189,6 @@ def _pool(nearest_mm: Floats, image: Bytes) -> None:
                 covered += np.float32(away_mm < _EMPTY_MM)
                 total_mm += away_mm if away_mm < _EMPTY_MM else _0
             if covered:
+                level = float(MID_LEVEL + 0.5 - total_mm / covered / MM_PER_LEVEL)
                 image[0, row, column] = 63 * int(covered)
-                image[1, row, column] = int(max(1.0, min(255.0, MID_LEVEL + 0.5 - total_mm / covered / MM_PER_LEVEL)))
+                image[1, row, column] = int(max(1.0, min(255.0, level)))
