@@ -127,7 +127,8 @@ def test_one_segmented_person_is_one_usable_track_whatever_they_do(real_data, ac
     assert {people[0].posture for people in seen}.isdisjoint({Posture.ON_FLOOR, Posture.LYING})
 
 
-def test_a_hand_waved_above_the_head_does_not_take_the_track_away(real_data):
+@pytest.mark.parametrize("name", ["a3_s5_t1", "a25_s6_t2"], ids=["a hand above the head", "a bow while sitting down"])
+def test_a_sudden_change_of_top_does_not_take_the_track_away(real_data, name):
     observer = Observer(None, ObserverOptions(segmented=True))
-    clip = open_recording(real_data / "utd-mhad/a3_s5_t1_depth.mat")
+    clip = open_recording(real_data / f"utd-mhad/{name}_depth.mat")
     assert {person.track for frame in clip for person in observer.observe(frame).observations} == {1}

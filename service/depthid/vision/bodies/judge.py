@@ -21,6 +21,7 @@ MAX_JUDGED = 32  # bounds the work on noise; the largest are kept
 SURE = 0.97
 # The judge learnt with many false heads, so as not to lean on them, and undervalues one that is beyond doubt.
 PLAIN_HEAD, PLAIN_HEAD_ODDS = 0.99, 5.0
+SITTING_HEIGHT_M = 1.0  # no head is higher over what its owner sits on
 _SAME_PLACE_M, _SAME_TOP_M, _SAME_AREA = 0.15, 0.08, 0.3
 
 
@@ -68,6 +69,9 @@ class BodyJudge:
 
 def _postures(answer: list[float], body: Body) -> tuple[float, ...]:
     thing, *postures = answer
+    if body.has_head and body.top > SITTING_HEIGHT_M:
+        # From above, kneeling looks like sitting on the floor.
+        postures[0], postures[-1] = postures[0] + postures[-1], 0.0
     is_vouched_for = body.head_likeness > PLAIN_HEAD and postures[0] == max(postures)
     total = sum(postures) + (thing / PLAIN_HEAD_ODDS if is_vouched_for else thing)
     return tuple(posture / total for posture in postures)

@@ -64,7 +64,17 @@ class Track:
                 place = ((body.x - x) ** 2 + (body.y - y) ** 2) / (2 * variance) + math.log(variance / 0.01)
                 kind = THING_COST * (1 - body.person_likeness if self.id is not None else body.person_likeness)
                 costs[index] = min(place + kind + self._height_cost(body, unseen_s) + HIDDEN_COST * is_hidden, MAX_COST)
+                if costs[index] == MAX_COST and not is_hidden and unseen_s < MAX_EVIDENCE_S and self._fills(body):
+                    costs[index] -= 0.1
         return costs
+
+    def _fills(self, body: Body) -> bool:
+        """The place of someone who bends can leap between their head and their back, while their outline stays."""
+        was = self.body
+        shifts = (abs(new - old) for new, old in zip(body[:4], was[:4], strict=True))
+        size = max(was.last_row - was.first_row, was.last_column - was.first_column)
+        is_alike = min(body.person_likeness, was.person_likeness) > 0.8 and abs(body.depth - was.depth) < 0.2
+        return is_alike and max(shifts) < 0.1 * size
 
     def _could_become(self, body: Body) -> bool:
         if self.is_walking_out:

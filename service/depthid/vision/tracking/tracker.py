@@ -11,7 +11,7 @@ from depthid.vision.grid import Grid
 from depthid.vision.options import ObserverOptions
 from depthid.vision.tracking.association import Describe, match
 from depthid.vision.tracking.mix_ups import mend_mix_ups
-from depthid.vision.tracking.personhood import ARMS_LENGTH_M, BESIDE_M, EVEN
+from depthid.vision.tracking.personhood import ARMS_LENGTH_M, BESIDE_M, UNPROVEN
 from depthid.vision.tracking.track import Track
 
 GAP_S = 3.0  # without a frame; by then anyone may have taken anyone's place
@@ -24,7 +24,7 @@ LINGERING_M_S = 0.4  # someone who drifts out of view so slowly may be back in a
 SLOW_FRAME_S = 0.45  # time enough for one person to leave and the next to take their place
 MEND_EVERY_S = 0.099
 MAX_OBJECTS = 32
-FALL_S, FALL_M = 0.6, 1.5  # between where someone was lost and where they turn up on the floor
+FALL_S, FALL_M = 0.6, 1.5  # between where someone was lost and where they turn up lying
 
 
 class Tracker:
@@ -98,14 +98,14 @@ class Tracker:
             mend_mix_ups(self.people, now_s)
 
     def _find_the_fallen(self, people: list[Track]) -> None:
-        """A fall can outrun a track. Someone who turns up on the floor where another just vanished gets their track."""
+        """A fall can outrun a track. Someone who turns up lying where another just vanished gets their track."""
         for lost in people:
             if lost.label is not None or lost not in self._tracks:
                 continue
             for track in self.in_sight:
-                is_down = track.id is None and track.bearing.posture is Posture.ON_FLOOR and track.resting_s() > 0.4
+                is_down = track.id is None and track.is_down and track.resting_s() > 0.4
                 is_there = abs(track.began_s - lost.seen_s) < FALL_S and lost.distance_m(track.body) < FALL_M
-                if is_down and is_there and track.body.person_likeness > EVEN and track.label is not None:
+                if is_down and is_there and track.body.person_likeness > UNPROVEN.likeness and track.label is not None:
                     self._tracks.remove(track)
                     lost.follow(track.body, track.label, track.seen_s)
                     lost.motion, lost.bearing, lost.top_m = track.motion, track.bearing, track.top_m
