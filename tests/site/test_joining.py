@@ -193,16 +193,44 @@ def test_a_stranger_whose_track_ada_takes_over_in_a_doorway_goes_on_as_themselve
     assert sorted(home.history()) == [("ada", 0.25, None), ("unknown", 0.25, None)]
 
 
-@pytest.mark.parametrize(("bo_m", "name"), [(1.9, "bo"), (1.55, "ada")], ids=["expected", "unlike"])
-def test_a_track_that_comes_back_with_the_height_of_someone_expected_there_is_theirs(home, bo_m, name):
-    ada, bo = someone(1, "ada", (4, 3)), someone(1, "bo", (13, 3), height_m=bo_m)
+@pytest.mark.parametrize(("back_m", "name"), [(1.9, "bo"), (1.7, "ada")])
+def test_a_track_that_comes_back_with_the_height_of_someone_expected_there_is_theirs(home, back_m, name):
+    ada, bo = someone(1, "ada", (4, 3)), someone(1, "bo", (13, 3), height_m=1.9)
     home.play(4, hall=[Walking(ada, (8, 3))], bedroom=[Walking(bo, (9, 3))])
     home.play(0.75, hall=[someone(1, "ada", (8.2, 3), flaws=(Flaw.CUT,))], bedroom=[])
-    home.play(2, hall=[Walking(someone(1, "ada", (8.2, 3), height_m=1.9), (6.2, 3))], bedroom=[])
+    home.play(2, hall=[Walking(someone(1, "ada", (8.2, 3), height_m=back_m), (6.2, 3))], bedroom=[])
     assert home.names() == {("hall", 1): name}
-    home.play(3, hall=[someone(1, name, (6.2, 3), height_m=1.9, breaks=name == "bo")], bedroom=[])
+    home.play(3, hall=[someone(1, name, (6.2, 3), height_m=back_m, breaks=name == "bo")], bedroom=[])
     assert [each.person_id for each in home.site.subjects() if each.tracks] == [name]
     assert sorted(who for who, _, _ in home.history()) == ["ada", "bo"]
+
+
+def test_two_strangers_of_one_height_who_meet_in_a_doorway_are_announced_once_each(home):
+    one, other = someone(1, "unknown", (4, 3)), someone(1, "unknown", (13, 3.4))
+    home.play(4, hall=[Walking(one, (8, 3))], bedroom=[Walking(other, (9, 3.4))])
+    home.play(0.75, hall=[someone(1, "unknown", (8.2, 3), flaws=(Flaw.CUT,))], bedroom=[])
+    back = someone(1, "unknown", (8.2, 3.4))
+    home.play(1, hall=[Walking(back, (7.2, 3.4))], bedroom=[])
+    back, on = someone(1, "unknown", (7.2, 3.4)), someone(2, "unknown", (9.5, 3))
+    home.play(6, hall=[Walking(back, (2, 3.4))], bedroom=[Walking(on, (14, 3))])
+    assert (len(home.told("person.unknown")), len(home.history())) == (2, 2)
+
+
+def test_a_track_that_slides_from_ada_to_a_stranger_does_not_bring_her_name_along(home):
+    stranger, slid = someone(1, "unknown", (1.5, 3), ratio=3), someone(1, "ada", (1.5, 3), ratio=30)
+    home.play(3, hall=[someone(1, "ada", MIDDLE)], lounge=[stranger, someone(2, "ada", MIDDLE)])
+    home.play(1, hall=[slid], lounge=[stranger, someone(2, "ada", MIDDLE)])
+    home.play(20, hall=[slid], lounge=[stranger])
+    assert home.names() == {("hall", 1): "unknown", ("lounge", 1): "unknown"}
+    assert home.told(("person.unknown", "person.left")) == ["person.unknown", "person.left ada"]
+
+
+@pytest.mark.parametrize(("height_m", "name"), [(1.9, "pending"), (1.75, "ada")])
+def test_whoever_comes_in_at_the_front_door_on_adas_track_is_ada_only_with_her_height(home, height_m, name):
+    home.play(4, hall=[Walking(someone(1, "ada", (4, 3)), (8, 3))])
+    home.play(0.5, hall=[someone(1, "ada", (8.2, 3), flaws=(Flaw.CUT,))])
+    home.play(2, hall=[Walking(someone(1, "ada", (8.2, 3), height_m=height_m), (6.2, 3))])
+    assert home.names() == {("hall", 1): name}
 
 
 def test_a_stranger_is_one_though_each_sensors_identity_worker_gives_another_id(home):

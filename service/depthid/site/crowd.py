@@ -59,7 +59,9 @@ class Crowd:
         subject.detach(track, is_witness=False)
         if track.key in subject.itinerary.tracks:
             subject.itinerary.tracks.remove(track.key)
-        track.is_told_unknown, track.outlived = False, None
+        track.is_told_unknown, track.outlived, track.muted_name, track.parted_s = False, None, None, now_s
+        if track.has_stumbled:
+            track.move_on(now_s)
         self.begin(track, now_s).began_s = track.began_s  # if that was lately, it may yet carry on someone else
 
     def join(self, older: FollowedSubject, younger: FollowedSubject) -> None:

@@ -34,7 +34,7 @@ def take_in(
     for identity in snapshot.identities:
         known = sensor.tracks.get(identity.track)
         track = sensor.tracks[identity.track] = known or SensorTrack(sensor.name, identity.track, seen_s, seen_s)
-        subject, is_other_body = crowd.owner(track), bool(known) and track.is_other_body(identity, seen_s)
+        subject, is_other_body = crowd.owner(track), bool(known) and track.is_other_body(identity)
         if is_other_body:
             before = track.begin_again(seen_s)
             if subject:

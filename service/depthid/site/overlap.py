@@ -9,7 +9,7 @@ from depthid.site.crowd import Crowd
 from depthid.site.following import SURELY_ALIKE, FollowedSubject
 from depthid.site.likeness import fit, likeness
 from depthid.site.succession import RUNNING_M_S, may_carry_on
-from depthid.site.track import REACH_M, SensorTrack, body_axis
+from depthid.site.track import REACH_M, STUMBLE_S, SensorTrack, body_axis
 
 JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
 SAME_SPOT_M = 0.35  # too close for two bodies, however unlike the two views look
@@ -17,7 +17,6 @@ PART_M = 1.1
 CLEARLY_NEARER_M = 0.2
 WINDOW_S = 0.6  # over which a distance is averaged
 LAG_S = 1.5  # by which one sensor's latest frame may be behind another's
-STUMBLE_S = 3.0  # for so long after it was hidden or jumped, a track may be on another body
 UNLIKE = -4.0
 BETTER_FIT = 2.0
 ALIKE_DISCOUNT = 0.5
@@ -122,11 +121,8 @@ def _intruder(subject: FollowedSubject, older: SensorTrack, younger: SensorTrack
         elsewhere = (other for other in others if other.sensor != track.sensor)
         return any(latest_distance_m(track, other, crowd.plan) <= JOIN_M for other in elsewhere)
 
-    def has_stumbled(track: SensorTrack) -> bool:
-        return track.seen_s - track.steady_since_s < STUMBLE_S
-
     if older.sensor != younger.sensor:
-        for sign in (is_on_someone_else, has_stumbled):
+        for sign in (is_on_someone_else, lambda track: track.has_stumbled):
             if sign(older) != sign(younger):
                 return older if sign(older) else younger
     name = None if subject.is_pinned else subject.person_id
@@ -172,3 +168,6 @@ def _join(crowd: Crowd, own: SensorTrack, other: SensorTrack, apart_m: float, no
         return
     if crowd.may_be_one(older, younger):
         crowd.join(older, younger)
+        slid = max(own, other, key=lambda track: track.parted_s)
+        if now_s - slid.parted_s < STUMBLE_S:
+            slid.settle_on_another(now_s)

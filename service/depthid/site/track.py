@@ -11,15 +11,14 @@ import numpy as np
 
 from depthid.domain.arrays import Floats
 from depthid.domain.identity import Identity, Likelihoods
-from depthid.domain.observation import Posture
+from depthid.domain.observation import Flaw, Posture
 from depthid.domain.plan import Point
 
 REACH_M = 8.0  # no sensor finds people further away
 PATH_S = 3.0
 NOTICING_S = 1.8  # that it takes to notice that a track has changed bodies
 MIXED_S = 4.0  # for which its evidence is then of both, unless recognition notices too
-OTHER_HEIGHT_M = 0.12
-RETURN_S = 1.0  # after a view that was cut or hidden
+STUMBLE_S = 3.0  # for so long after it was hidden or jumped, a track may be on another body
 JUMP_M = 0.5  # between two sightings
 HALF_BODY_M = 0.12
 OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
@@ -42,10 +41,12 @@ class SensorTrack:
     is_hidden: bool = False
     is_stale: bool = False  # its sensor cannot see
     is_taken_over: bool = False  # by another body; this is what is left of the first
-    handed_over_s: float = -math.inf  # when the site found it on another body, until recognition does too
-    is_muted: bool = False  # its evidence is still that of the other body
+    moved_on_s: float | None = None  # when the site found it on another body, until recognition does too
+    is_muted: bool = False  # its evidence is still that of the first body
+    muted_name: str | None = None  # and stays so for as long as it fits this person
+    parted_s: float = -math.inf  # from a subject that another track carries on
     flawed_s: float = -math.inf
-    odd_height_m: float | None = None  # the latest, if it has just come back into full view with another
+    cut_s: float = -math.inf
     breaks: int = 0
     outlived: Likelihoods | None = None  # from an identity worker that has since restarted, while they are the better
     steady_since_s: float = -math.inf  # when it last came out of hiding, or jumped
@@ -65,8 +66,16 @@ class SensorTrack:
         return not self.is_hidden and not self.is_stale
 
     @property
+    def is_whole(self) -> bool:
+        return bool(self.identity and not self.identity.flaws and self.identity.posture in (None, Posture.STANDING))
+
+    @property
     def xy_m(self) -> Point | None:
         return (self.path[-1].x_m, self.path[-1].y_m) if self.path else None
+
+    @property
+    def has_stumbled(self) -> bool:
+        return self.seen_s - self.steady_since_s < STUMBLE_S
 
     @property
     def likelihoods(self) -> Likelihoods:
@@ -83,14 +92,15 @@ class SensorTrack:
         """A unit vector, or an empty one without evidence."""
         return np.frombuffer(self.likelihoods.appearance, np.float16).astype(np.float32)
 
-    def is_other_body(self, identity: Identity, seen_s: float) -> bool:
+    def is_other_body(self, identity: Identity) -> bool:
         """Whether recognition says so, and that is news."""
-        return identity.likelihoods.breaks > self.breaks and seen_s - self.handed_over_s > MIXED_S
+        return identity.likelihoods.breaks > self.breaks and self.moved_on_s is None
 
     def observe(self, identity: Identity, seen_s: float) -> None:
-        if identity.likelihoods.breaks > self.breaks or seen_s - self.handed_over_s > MIXED_S:
-            self.handed_over_s, self.is_muted = -math.inf, False
-        self.odd_height_m = None
+        if self.moved_on_s is not None:
+            is_mixed = seen_s - self.moved_on_s <= MIXED_S or (self.muted_name and _fits(identity) == self.muted_name)
+            if identity.likelihoods.breaks > self.breaks or not is_mixed:
+                self.moved_on_s, self.is_muted, self.muted_name = None, False, None
         was_hidden = self.identity is not None and self.identity.hidden
         self.outlived = self._outlives(identity.likelihoods)
         self.identity, self.is_hidden, self.breaks = identity, identity.hidden, identity.likelihoods.breaks
@@ -107,24 +117,35 @@ class SensorTrack:
             self.first_steps = [*self.first_steps[:30], step]
         if identity.flaws or was_hidden:
             self.flawed_s = seen_s
-        if not identity.flaws and identity.posture in (None, Posture.STANDING):
-            usual_m = self.height_m if seen_s - self.flawed_s <= RETURN_S else None
-            if usual_m and abs(identity.height_m - usual_m) > OTHER_HEIGHT_M:
-                self.odd_height_m = identity.height_m
+        if Flaw.CUT in identity.flaws:
+            self.cut_s = seen_s
+        if self.is_whole:
             self.heights_m.append(identity.height_m)
 
-    def begin_again(self, now_s: float) -> "SensorTrack":
+    def begin_again(self, now_s: float, doubt_s: float = NOTICING_S) -> "SensorTrack":
         """It follows another body from here on. Returns what it was, without the steps that are in doubt."""
-        steps = [step for step in self.path if step.time_s <= now_s - NOTICING_S] or list(self.path)[:1]
+        steps = [step for step in self.path if step.time_s <= now_s - doubt_s] or list(self.path)[:1]
         before = replace(self, path=deque(steps), heights_m=self.heights_m.copy(), is_taken_over=True)
         before.seen_s = steps[-1].time_s if steps else self.seen_s
         self.began_s, self.first_steps, self.is_told_unknown = now_s, [], False
         self.heights_m.clear()
         return before
 
+    def move_on(self, now_s: float) -> None:
+        """It is on another body since it was last hidden or jumped, though its evidence does not show that yet."""
+        self.began_s, self.moved_on_s, self.is_muted = self.steady_since_s, now_s, True
+        self.first_steps = [step for step in self.path if step.time_s >= self.began_s]
+        self.heights_m.clear()
+
+    def settle_on_another(self, now_s: float) -> None:
+        """Another sensor shows whose it is now. Poor views may never outweigh what it saw of the first body."""
+        self.moved_on_s, self.is_muted, self.muted_name = now_s, True, self.identity and _fits(self.identity)
+
     def keep_only(self, enrolled: Container[str]) -> None:
         """Drop every mention of anyone else. No event tells of it, since that would be a new mention."""
         self.identity, self.outlived = self.identity and among(self.identity, enrolled), None
+        if self.muted_name and self.muted_name not in enrolled:
+            self.muted_name = None
         if self.told_person_id and self.told_person_id not in enrolled:
             self.told_person_id = self.told_score = None
 
@@ -147,6 +168,10 @@ class SensorTrack:
         has_restarted = self.outlived is not None or new.evidence_s < old.evidence_s / 2
         is_poorer = new.shortfall is not None and new.evidence_s < old.evidence_s
         return old if has_restarted and is_poorer and new.breaks <= self.breaks else None
+
+
+def _fits(identity: Identity) -> str | None:
+    return next((match.person_id for match in identity.likelihoods.matches if match.log_ratio > 0), None)
 
 
 def velocity_m_s(steps: Sequence[Waypoint]) -> Point:
