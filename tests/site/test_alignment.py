@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from depthid.domain.errors import InputError
-from depthid.domain.observation import Observation
+from depthid.domain.observation import Flaw, Observation
 from depthid.domain.plan import Placement
 from depthid.site.alignment import Footprints, align
 
@@ -25,7 +25,7 @@ def footprints(walkers, placement=None, fps=10, noise_m=0.04, lag_s=0.0, seconds
     found, rng = Footprints(), np.random.default_rng(int(placement is None))
     for time_s in np.arange(lag_s, seconds, 1 / fps).tolist():
         places = [to_floor(walker(time_s) + rng.normal(0, noise_m, 2)) for walker in walkers]
-        places = [tuple(np.multiply(at, 1 - 0.12 / max(math.hypot(*at), 1))) for at in places]  # the near side
+        places = [tuple(np.multiply(at, 1 - 0.1 / max(math.hypot(*at), 1))) for at in places]  # the near side
         first = 10 * int(time_s // renumber_s)
         found.add(time_s, [Observation(first + n, (0, 0, 1, 1), (0, 0), at, 1.7) for n, at in enumerate(places)])
     return found
@@ -61,6 +61,15 @@ def test_a_short_take_is_enough_where_it_agrees_far_better_than_by_chance():
     assert_near(align(first, footprints(walkers(0), FACING, **short)).placement, FACING, 0.4, 6)
     with pytest.raises(InputError, match="share too little"):
         align(first, footprints(walkers(5), FACING, **short))
+
+
+def test_bodies_that_the_frames_edge_cuts_do_not_turn_the_placement():
+    walker, cut = wander(1), Footprints()
+    for time_s in np.arange(0, 30, 0.1).tolist():
+        x_m, y_m = walker(time_s) * (1 - 0.1 / np.hypot(*walker(time_s)))
+        flaws = (Flaw.CUT,) * bool(x_m > 0.2)
+        cut.add(time_s, [Observation(1, (0, 0, 1, 1), (0, 0), (x_m - 0.2 * len(flaws), y_m), 1.7, flaws)])
+    assert_near(align(cut, footprints([walker], FACING, noise_m=0)).placement, FACING, 0.02, 0.3)
 
 
 def test_recordings_that_began_half_a_second_apart():

@@ -5,14 +5,14 @@ sensor. Random pairs of such matches propose placements, and the one that explai
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from depthid.domain.errors import InputError
 from depthid.domain.plan import Placement
-from depthid.site.footprints import BRIDGE_S, Footprints, Pairings, Points2, Reals, Walk, pair_up
+from depthid.site.footprints import BRIDGE_S, FAR_WEIGHT, Footprints, Pairings, Points2, Reals, Walk, pair_up
 
 __all__ = ["Alignment", "Footprints", "align"]
 
@@ -22,6 +22,8 @@ PROPOSALS = 600
 MATCH_M = 0.4
 BODY_NOISE_M = 0.05  # the least that is assumed of a footprint
 ALIKE_M = 0.6  # footprints this near each other along a walk err together
+# Bodies that the frame's edge cuts are all misplaced the same way, so they count for little beside ample whole ones.
+AMPLE_WHOLE, PARTIAL_SHARE = 15, 0.03
 
 MIN_WALK_M = 3.0
 MIN_SPREAD_M = 0.5
@@ -58,6 +60,11 @@ def align(first: Footprints, second: Footprints) -> Alignment:
     )
     best = int(support.argmax())
     turn, shift, weights = _refine(matches, turns[best], shifts[best])
+    is_whole = matches.weights >= FAR_WEIGHT
+    whole = matches.ours[is_whole & (weights > 0)]
+    if len(whole) >= AMPLE_WHOLE and whole.std() >= MIN_SPREAD_M:
+        trusted = replace(matches, weights=matches.weights * np.where(is_whole, 1, PARTIAL_SHARE))
+        turn, shift, weights = _refine(trusted, turn, shift)
     used = weights > 0
     points = matches.ours[used]
     walked_m = float(np.minimum(abs(np.diff(points)), 1.0).sum())

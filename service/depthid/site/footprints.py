@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from depthid.domain.identity import Identity
-from depthid.domain.observation import Observation
+from depthid.domain.observation import Flaw, Observation
 from depthid.site.track import body_axis
 
 Points2: TypeAlias = NDArray[np.complex128]  # x + iy, so that turning is multiplying
@@ -20,7 +20,7 @@ MAX_FOOTPRINTS = 20_000
 MAX_STRIDES = 2000
 STEP_M = 0.15  # someone who stands still gives one match, not hundreds
 BRIDGE_S = 1.5  # the longest between two frames across which a track's place is interpolated
-FLAWED_WEIGHT = 0.3  # a body that is cut, half hidden or far away is placed less well
+PARTIAL_WEIGHT, FAR_WEIGHT = 0.3, 0.5  # a body that is cut, half hidden or far away is placed less well
 FAR_M = 4.5
 
 
@@ -37,7 +37,8 @@ class Footprints:
         for each in people:
             is_hidden = isinstance(each, Identity) and each.hidden
             if not is_hidden and math.isfinite(time_s + sum(each.position_xy_m)):
-                weight = FLAWED_WEIGHT if each.flaws or each.position_xy_m[1] > FAR_M else 1.0
+                is_partial = any(flaw is not Flaw.TOO_FAR for flaw in each.flaws)
+                weight = PARTIAL_WEIGHT if is_partial else FAR_WEIGHT if each.position_xy_m[1] > FAR_M else 1.0
                 self._rows.append((time_s, each.track, *body_axis(each.position_xy_m), weight))
 
     def walks(self) -> list["Walk"]:

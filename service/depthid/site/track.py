@@ -20,7 +20,7 @@ NOTICING_S = 1.8  # that it takes to notice that a track has changed bodies
 MIXED_S = 4.0  # for which its evidence is then of both, unless recognition notices too
 STUMBLE_S = 3.0  # for so long after it was hidden or jumped, a track may be on another body
 JUMP_M = 0.5  # between two sightings
-HALF_BODY_M = 0.12
+HALF_BODY_M = 0.10
 OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
 STRIDE_S = 0.8  # over which a velocity is taken
 
