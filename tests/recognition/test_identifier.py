@@ -9,7 +9,7 @@ from depthid.domain.errors import InputError
 from depthid.domain.exposure import Exposure
 from depthid.domain.identity import EnrolledPerson, Gallery, Reason, State
 from depthid.domain.observation import Flaw, Posture
-from depthid.recognition.decision import NAME_AT
+from depthid.recognition.decision import NAME_AT, NAME_IN_PART_AT
 from depthid.recognition.sample import embed_sample
 from tests.recognition.views import Room
 from tests.support.figures import ADA, BO, patches_of, stand
@@ -211,3 +211,16 @@ def test_patience_delays_unknown_but_not_a_name(bundle, monkeypatch):
     room = Room(bundle)
     assert verdicts(room.play(1, {1: room.like(ada=1), 2: room.like()})) == {1: "ada", 2: State.PENDING}
     assert verdicts(room.play(1.5, {1: room.like(ada=1), 2: room.like()})) == {1: "ada", 2: State.UNKNOWN}
+
+
+@pytest.mark.parametrize("exposure", [Exposure(span_m=0.8), Exposure(steepness=0.95)], ids=["no legs", "from above"])
+def test_part_of_a_body_needs_more_confidence_for_a_name(room, exposure):
+    likenesses = np.linspace(0.6, 0.99, 40)
+    seen = room.play(1, {track: room.like(ada=each) for track, each in enumerate(likenesses)}, exposure=exposure)
+    assert all((each.state is State.KNOWN) == (each.confidence >= NAME_IN_PART_AT) for each in seen.values())
+    assert {each.reason for each in seen.values() if NAME_AT < each.confidence < NAME_IN_PART_AT} == {"partly_hidden"}
+
+
+def test_the_reason_is_what_most_views_lack(room):
+    room.play(1, {1: room.like(ada=0.7)}, flaws=(Flaw.TOO_FAR,))
+    assert room.play(0.3, {1: room.like(ada=0.7)}, exposure=Exposure(span_m=0.8))[1].reason is Reason.TOO_FAR

@@ -8,6 +8,7 @@ from depthid.domain.identity import EnrolledPerson, Gallery
 from depthid.recognition.decision import log_ratio_to_name
 from depthid.recognition.looks import looks_of, trusted_groups, unit
 from depthid.recognition.odds import WHOLE_VIEWS
+from depthid.recognition.sample import EmbeddedSample
 from depthid.recognition.scoring import USUAL_SPREAD, USUAL_SPREAD_PAIRS, Scorer
 from tests.recognition.views import probe
 
@@ -77,3 +78,11 @@ def test_pooling_draws_samples_together_and_learning_leaves_them_alone():
     assert looks(0) @ X == pytest.approx([1, 0])
     assert looks(1) @ unit(X[None] + Y)[0] == pytest.approx([1, 1])
     np.testing.assert_array_equal(looks(0.5, COMMON[None])[:2], looks(0.5))
+
+
+def test_views_that_jump_about_count_for_less_than_steady_ones(bundle):
+    axes = np.eye(bundle.embedding_size, dtype=np.float32)
+    states = np.concatenate([np.tile(axes[0], (4, 1)), axes[1:13]])
+    sample = EmbeddedSample(tuple(np.arange(16) / 7.5), states, np.full(16, 0.5, np.float32))
+    assert sample.probe(bundle.manifest).direction[0] > 0.99
+    assert unit(sample.templates())[0, 0] > 0.99

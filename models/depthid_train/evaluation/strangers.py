@@ -64,7 +64,7 @@ def run_strangers(job: Job) -> Report:
         "model": f"{bundle.id}",
     }
     notes = ["Percent, with 95% intervals over people. DIR is at 1% of strangers. Groups use our own masks."]
-    notes += ["Announced: an operator was told `person.unknown` during the pass or at its end."]
+    notes += ["Announced: an operator was told `person.unknown` during the pass or just after it."]
     return Report("Enrolled people and strangers in simulated rooms", conditions, rows, {"rows": data}, notes)
 
 

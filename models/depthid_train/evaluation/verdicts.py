@@ -11,6 +11,7 @@ from depthid.bundle.model import Bundle
 from depthid.domain.events import Event, EventType
 from depthid.domain.identity import Gallery, Identity, State
 from depthid.domain.observation import Sighting
+from depthid.domain.timing import Timing
 from depthid.pipeline.stages import Pipeline
 from depthid_train.evaluation.metrics import Estimate, Predictions, can_show, detection_rate, mean_over_people, top_k
 
@@ -52,6 +53,9 @@ def judge(visit: Pass, bundle: Bundle, gallery: Gallery) -> PassResult:
             was_unknown |= identity.state is State.UNKNOWN
             if identity.person_id:
                 named_at_s.setdefault(identity.person_id, sighting.captured_at_s)
+    # A live sensor goes on watching the empty room, and only then announces a stranger who hurried through.
+    for later_s in (0.1, 0.2 + Timing().settle_s) if frames else ():
+        events += pipeline.follow(Sighting(visit.sightings[-1].captured_at_s + later_s, ())).events
     last, scores = latest[frames.most_common(1)[0][0]] if frames else (None, {})
     return PassResult(
         visit.person,

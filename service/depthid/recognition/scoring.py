@@ -18,7 +18,7 @@ BEST_FEW = 5
 UNLIKE_AT = -1.0  # the log ratio below which two samples are taken to show different people
 USUAL_SPREAD, USUAL_SPREAD_PAIRS = 0.2, 5
 LEAST_Z = 0.05
-GATE, NOVELTY = 0, -1  # among a probe's traits
+GATE, STEEPNESS, NOVELTY = 0, -2, -1  # among a probe's traits
 
 
 @dataclass(frozen=True, slots=True, eq=False)

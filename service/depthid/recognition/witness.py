@@ -8,7 +8,7 @@ from depthid.domain.identity import Likelihoods, Match, Reason
 from depthid.domain.observation import Flaw, Observation, Posture
 from depthid.recognition.decision import decide
 from depthid.recognition.evidence import Evidence, Glimpse, Grade, Probe
-from depthid.recognition.scoring import Comparison, Scorer
+from depthid.recognition.scoring import STEEPNESS, Comparison, Scorer
 
 LATELY_S = 1.2  # of views, which are compared with all that came before
 MIN_LATELY = 2
@@ -17,6 +17,7 @@ DOUBT_S = 3.0  # after a track was hidden or beside another
 # The log ratio of "the same body" below which it is another: after doubt, and for whole views without any.
 SWAPPED_AT = -2.0, -3.5
 UPRIGHT = 0.8  # of the greatest height seen. Nobody is taken for someone else because they have sat down
+FROM_ABOVE = 0.6  # the steepness beyond which head and shoulders hide the rest
 AMPLE_S = 0.5  # of whole views, after which lesser ones no longer count against the evidence's kind
 
 
@@ -70,7 +71,8 @@ class Witness:
         if self.probe is None:
             return Likelihoods(enrolled=enrolled, shortfall=self._lack)
         is_ample = self._evidence.seen_s[Grade.WHOLE] >= min(AMPLE_S, seen_s)
-        shortfall = Reason.JUST_SEEN if seen_s < rule.min_evidence_s else None if is_ample else self._lack
+        lack = Reason.PARTLY_HIDDEN if self.probe.traits[STEEPNESS] > FROM_ABOVE else None if is_ample else self._lack
+        shortfall = Reason.JUST_SEEN if seen_s < rule.min_evidence_s else lack
         # With nobody enrolled, there is nobody to mistake for a stranger.
         watched_s = self._evidence.watched_s if enrolled else seen_s
         ripe = watched_s >= max(rule.min_evidence_s, rule.patience_s)
