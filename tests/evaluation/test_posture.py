@@ -3,7 +3,12 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from depthid.bundle.model import Bundle
 from depthid.cli import build_app
+from depthid_train.evaluation.posture import watch_episode
+from depthid_train.evaluation.track_episodes import take
+from depthid_train.simulator.bodies import BodyModel
+from depthid_train.simulator.episodes import FALLS, LOOK_ALIKES
 
 pytestmark = pytest.mark.slow
 
@@ -26,3 +31,13 @@ def test_no_track_stays_on_a_door_or_a_curtain():
     door, curtain = evaluate("departures", "departures=2", "fps=3")["departures"]
     assert door["tracks"] == curtain["tracks"] == 1
     assert max(door["lingered_s"], curtain["lingered_s"]) <= 3
+
+
+@pytest.mark.parametrize(
+    ("kinds", "number", "kind"),
+    [(FALLS, 80, "slow"), (LOOK_ALIKES, 307, "kneeling")],
+    ids=["a fall on a bare floor with noisy corners", "kneeling straight under the sensor"],
+)
+def test_only_a_fall_raises_an_alert_from_overhead(kinds, number, kind):
+    watched = watch_episode(take(BodyModel(), kinds, number, seed=0), Bundle(), fps=4)
+    assert (watched.kind, watched.mounting, watched.has_alert) == (kind, "overhead", kinds is FALLS)

@@ -20,7 +20,7 @@ from depthid_train.simulator.scenarios import ARRIVES_AT_S, LEAVES_AT_S, MOVABLE
 from depthid_train.simulator.scenes import Scene
 from depthid_train.simulator.sensor import STRUCTURED_LIGHT
 
-MIN_IDF1 = 0.9
+MIN_IDF1, MIN_PLAIN_IDF1 = 0.9, 0.93  # with a handicap such as few frames, and without
 MAX_LINGER_S = 10.0
 
 
@@ -82,7 +82,7 @@ def plan(recipe: TrackingRecipe) -> Iterator[Trial]:
     walk_s, stay_s, crowd = recipe.walk_s, recipe.stay_s, partial(Trial, fps=recipe.walk_fps)
     six = partial(Scenarios.walkers, count=6, seconds=walk_s)
     for mounting in MOUNTINGS:
-        yield crowd(f"six walkers, {mounting}", _crowd, six, mounting)
+        yield crowd(f"six walkers, {mounting}", partial(_crowd, least=MIN_PLAIN_IDF1), six, mounting)
     yield crowd("six walkers, 5 frames a second", _crowd, six, fps=5)
     yield crowd("six walkers from the first frame", _crowd, partial(six, from_the_start=True))
     yield crowd("six walkers, second Kinect", _crowd, lambda room: replace(six(room), ripple_mm=30))
@@ -104,12 +104,12 @@ def plan(recipe: TrackingRecipe) -> Iterator[Trial]:
     yield alone("got out of a wheelchair", _leaving, lambda room: room.in_wheelchair(30, gets_up=True))
 
 
-def _crowd(rooms: Sequence[Iterator[Step]]) -> Outcome:
+def _crowd(rooms: Sequence[Iterator[Step]], least: float = MIN_IDF1) -> Outcome:
     scores = [score_crowd(steps) for steps in rooms]
     idf1s = [score.idf1 for score in scores]
     mean = sum(idf1s) / len(idf1s)
     switches, either_way = sum(s.switches for s in scores), sum(s.idf1_either_way for s in scores) / len(scores)
-    return Outcome("mean IDF1", mean, f">= {MIN_IDF1}", mean >= MIN_IDF1, idf1s, switches, either_way)
+    return Outcome("mean IDF1", mean, f">= {least}", mean >= least, idf1s, switches, either_way)
 
 
 def _staying(rooms: Sequence[Iterator[Step]]) -> Outcome:
