@@ -233,6 +233,14 @@ def test_whoever_comes_in_at_the_front_door_on_adas_track_is_ada_only_with_her_h
     assert home.names() == {("hall", 1): name}
 
 
+def test_two_tracks_that_one_sensor_exchanges_do_not_take_adas_name_from_where_another_sees_her(home):
+    far = (3.0, 3.0)
+    home.play(4, hall=[someone(1, "ada", MIDDLE), someone(2, "bo", far)], lounge=[someone(1, "ada", MIDDLE)])
+    home.play(10, hall=[someone(1, "ada", far), someone(2, "bo", MIDDLE)], lounge=[someone(1, "ada", MIDDLE)])
+    assert [home.names()[track] for track in (("lounge", 1), ("hall", 2))] == ["ada", "ada"]
+    assert home.names()["hall", 1] != "ada"
+
+
 def test_a_stranger_is_one_though_each_sensors_identity_worker_gives_another_id(home):
     home.play(3, hall=[Walking(someone(1, "unknown", (5, 3), visitor="a"), (8, 3))], bedroom=[])
     home.play(1.5, hall=[], bedroom=[])

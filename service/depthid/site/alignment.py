@@ -23,7 +23,7 @@ MATCH_M = 0.4
 BODY_NOISE_M = 0.05  # the least that is assumed of a footprint
 ALIKE_M = 0.6  # footprints this near each other along a walk err together
 # Bodies that the frame's edge cuts are all misplaced the same way, so they count for little beside ample whole ones.
-AMPLE_WHOLE, PARTIAL_SHARE = 15, 0.03
+AMPLE_WHOLE, AMPLE_SPREAD_M, PARTIAL_SHARE = 15, 0.25, 0.03
 
 MIN_WALK_M = 3.0
 MIN_SPREAD_M = 0.5
@@ -62,7 +62,7 @@ def align(first: Footprints, second: Footprints) -> Alignment:
     turn, shift, weights = _refine(matches, turns[best], shifts[best])
     is_whole = matches.weights >= FAR_WEIGHT
     whole = matches.ours[is_whole & (weights > 0)]
-    if len(whole) >= AMPLE_WHOLE and whole.std() >= MIN_SPREAD_M:
+    if len(whole) >= AMPLE_WHOLE and whole.std() >= AMPLE_SPREAD_M:
         trusted = replace(matches, weights=matches.weights * np.where(is_whole, 1, PARTIAL_SHARE))
         turn, shift, weights = _refine(trusted, turn, shift)
     used = weights > 0

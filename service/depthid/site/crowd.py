@@ -1,6 +1,7 @@
 """All subjects, and how they are made, joined, parted and renamed, so that their visits keep in step."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 from depthid.domain.identity import State, Verdict
 from depthid.domain.plan import Plan
@@ -63,6 +64,12 @@ class Crowd:
         if track.has_stumbled:
             track.move_on(now_s)
         self.begin(track, now_s).began_s = track.began_s  # if that was lately, it may yet carry on someone else
+
+    def hand_over(self, subject: FollowedSubject, track: SensorTrack, now_s: float, doubt_s: float) -> None:
+        """The track has been on another body for up to `doubt_s`. Its evidence is of both, so the first keeps none."""
+        subject.lose(track, replace(track.begin_again(now_s, doubt_s), identity=None, outlived=None))
+        track.moved_on_s = now_s
+        self.begin(track, now_s)
 
     def join(self, older: FollowedSubject, younger: FollowedSubject) -> None:
         """They are one body. Their names must not be at odds."""

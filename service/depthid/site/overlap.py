@@ -8,8 +8,8 @@ from depthid.recognition.decision import decide
 from depthid.site.crowd import Crowd
 from depthid.site.following import SURELY_ALIKE, FollowedSubject
 from depthid.site.likeness import fit, likeness
-from depthid.site.succession import RUNNING_M_S, may_carry_on
-from depthid.site.track import REACH_M, STUMBLE_S, SensorTrack, body_axis
+from depthid.site.succession import may_carry_on
+from depthid.site.track import REACH_M, RUNNING_M_S, STUMBLE_S, SensorTrack, body_axis
 
 JOIN_M = 0.7  # each sensor sees its own side of a body, and a placement is never exact
 SAME_SPOT_M = 0.35  # too close for two bodies, however unlike the two views look
@@ -121,11 +121,14 @@ def _intruder(subject: FollowedSubject, older: SensorTrack, younger: SensorTrack
         elsewhere = (other for other in others if other.sensor != track.sensor)
         return any(latest_distance_m(track, other, crowd.plan) <= JOIN_M for other in elsewhere)
 
+    name = None if subject.is_pinned else subject.person_id
     if older.sensor != younger.sensor:
+        steady, stumbled = sorted((older, younger), key=lambda track: track.has_stumbled)
+        if name and stumbled.has_stumbled and not steady.has_stumbled and _own_names(steady) == [name]:
+            return stumbled
         for sign in (is_on_someone_else, lambda track: track.has_stumbled):
             if sign(older) != sign(younger):
                 return older if sign(older) else younger
-    name = None if subject.is_pinned else subject.person_id
     return older if name and fit(younger.likelihoods, name) > fit(older.likelihoods, name) + BETTER_FIT else younger
 
 
@@ -171,3 +174,11 @@ def _join(crowd: Crowd, own: SensorTrack, other: SensorTrack, apart_m: float, no
         slid = max(own, other, key=lambda track: track.parted_s)
         if now_s - slid.parted_s < STUMBLE_S:
             slid.settle_on_another(now_s)
+    elif apart_m <= SAME_SPOT_M and own.has_leapt != other.has_leapt:
+        # One body under two names: the track that has leapt there brought its name from another.
+        leapt = own if own.has_leapt else other
+        subject = older if leapt in older.tracks else younger
+        if not subject.is_pinned:
+            crowd.hand_over(subject, leapt, now_s, STUMBLE_S)
+            leapt.settle_on_another(now_s)
+            leapt.leapt_s = -math.inf

@@ -11,7 +11,7 @@ from depthid.recognition.decision import decide, pool
 from depthid.site.crowd import Crowd
 from depthid.site.following import FollowedSubject
 from depthid.site.likeness import MOST, fit, likeness
-from depthid.site.track import SensorTrack, Waypoint, velocity_m_s
+from depthid.site.track import RUNNING_M_S, SensorTrack, Waypoint, velocity_m_s
 
 SURE = 6.0  # joined at once
 LIKELY = 3.0  # joined once the newcomer has been looked at
@@ -22,7 +22,6 @@ OPEN_S = 10.0  # for so long, a newcomer may still turn out to be someone earlie
 TOGETHER_S = 0.4  # two tracks of one body may be seen together for a moment, as one gives way to the other
 
 FLOOR_M2 = 20.0  # in which an unrelated newcomer might have appeared
-RUNNING_M_S = 2.5
 WALKING_M_S = 0.4
 FAR_FETCHED = -2.0  # a place that could be reached, though nothing pointed to it
 UNPLACED = -1.0

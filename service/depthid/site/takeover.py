@@ -4,7 +4,6 @@ Recognition notices that after a second or two. The site knows who was on their 
 """
 
 import math
-from dataclasses import replace
 
 from depthid.domain.identity import State, Verdict
 from depthid.domain.plan import Placement, Plan, Point
@@ -12,8 +11,8 @@ from depthid.site.crowd import Crowd
 from depthid.site.following import FollowedSubject
 from depthid.site.likeness import HEIGHT_ERROR_M
 from depthid.site.overlap import latest_distance_m
-from depthid.site.succession import RUNNING_M_S, WALKING_M_S
-from depthid.site.track import NOTICING_S, SensorTrack
+from depthid.site.succession import WALKING_M_S
+from depthid.site.track import NOTICING_S, RUNNING_M_S, SensorTrack
 
 EXPECTED_S = 5.0  # after going out of sight
 RETURN_S = 1.0  # after a view that was flawed or hidden
@@ -34,7 +33,7 @@ def undo_takeovers(crowd: Crowd, sensor: str, now_s: float) -> None:
         # Nobody is expected at the front door, so there it takes both signs.
         is_plain = track.seen_s - track.cut_s <= RETURN_S and _has_other_height(track) and _has_turned_back(track)
         if is_plain or any(_is_likelier(track, other, crowd.plan) for other in expected):
-            _hand_over(subject, track, crowd, now_s, RETURN_S)
+            crowd.hand_over(subject, track, now_s, RETURN_S)
             track.is_muted = True
 
 
@@ -46,7 +45,7 @@ def undo_takeover_of_stranger(subject: FollowedSubject, crowd: Crowd, now_s: flo
     (track,) = subject.tracks
     if not any(each.person_id == person_id and _is_expected(each, track, crowd.plan) for each in crowd.subjects):
         return False
-    _hand_over(subject, track, crowd, now_s, NOTICING_S)
+    crowd.hand_over(subject, track, now_s, NOTICING_S)
     subject.verdict = Verdict(State.UNKNOWN)
     return True
 
@@ -92,10 +91,3 @@ def _way(track: SensorTrack, ago_s: tuple[float, float], placement: Placement) -
 
 def _cosine(one: Point, other: Point) -> float:
     return one[0] * other[0] + one[1] * other[1]
-
-
-def _hand_over(subject: FollowedSubject, track: SensorTrack, crowd: Crowd, now_s: float, doubt_s: float) -> None:
-    """The track's evidence is of both bodies by now, so the first keeps none of it."""
-    subject.lose(track, replace(track.begin_again(now_s, doubt_s), identity=None, outlived=None))
-    track.moved_on_s = now_s
-    crowd.begin(track, now_s)

@@ -19,6 +19,7 @@ PATH_S = 3.0
 NOTICING_S = 1.8  # that it takes to notice that a track has changed bodies
 MIXED_S = 4.0  # for which its evidence is then of both, unless recognition notices too
 STUMBLE_S = 3.0  # for so long after it was hidden or jumped, a track may be on another body
+RUNNING_M_S = 2.5
 JUMP_M = 0.5  # between two sightings
 HALF_BODY_M = 0.10
 OVERHEAD_M = 1.0  # nearer than this, it is more and more the top that is seen
@@ -45,6 +46,7 @@ class SensorTrack:
     is_muted: bool = False  # its evidence is still that of the first body
     muted_name: str | None = None  # and stays so for as long as it fits this person
     parted_s: float = -math.inf  # from a subject that another track carries on
+    leapt_s: float = -math.inf  # when it last moved further than anyone could
     flawed_s: float = -math.inf
     cut_s: float = -math.inf
     breaks: int = 0
@@ -78,6 +80,10 @@ class SensorTrack:
         return self.seen_s - self.steady_since_s < STUMBLE_S
 
     @property
+    def has_leapt(self) -> bool:
+        return self.seen_s - self.leapt_s < STUMBLE_S
+
+    @property
     def likelihoods(self) -> Likelihoods:
         if self.is_muted:
             return Likelihoods()
@@ -108,6 +114,8 @@ class SensorTrack:
             return
         if self.xy_m and (was_hidden or math.dist(self.xy_m, identity.position_xy_m) > JUMP_M):
             self.steady_since_s = seen_s
+        if self.xy_m and math.dist(self.xy_m, identity.position_xy_m) > 1.0 + RUNNING_M_S * (seen_s - self.seen_s):
+            self.leapt_s = seen_s
         self.seen_s = max(self.seen_s, seen_s)
         step = Waypoint(self.seen_s, *identity.position_xy_m)
         self.path.append(step)
