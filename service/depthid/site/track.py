@@ -103,6 +103,8 @@ class SensorTrack:
         return identity.likelihoods.breaks > self.breaks and self.moved_on_s is None
 
     def observe(self, identity: Identity, seen_s: float) -> None:
+        if identity.likelihoods.breaks > self.breaks:
+            self.parted_s = -math.inf  # its evidence is of the new body already
         if self.moved_on_s is not None:
             is_mixed = seen_s - self.moved_on_s <= MIXED_S or (self.muted_name and _fits(identity) == self.muted_name)
             if identity.likelihoods.breaks > self.breaks or not is_mixed:
@@ -148,6 +150,7 @@ class SensorTrack:
     def settle_on_another(self, now_s: float) -> None:
         """Another sensor shows whose it is now. Poor views may never outweigh what it saw of the first body."""
         self.moved_on_s, self.is_muted, self.muted_name = now_s, True, self.identity and _fits(self.identity)
+        self.parted_s = -math.inf
 
     def keep_only(self, enrolled: Container[str]) -> None:
         """Drop every mention of anyone else. No event tells of it, since that would be a new mention."""
