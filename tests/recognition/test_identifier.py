@@ -224,3 +224,8 @@ def test_part_of_a_body_needs_more_confidence_for_a_name(room, exposure):
 def test_the_reason_is_what_most_views_lack(room):
     room.play(1, {1: room.like(ada=0.7)}, flaws=(Flaw.TOO_FAR,))
     assert room.play(0.3, {1: room.like(ada=0.7)}, exposure=Exposure(span_m=0.8))[1].reason is Reason.TOO_FAR
+
+
+def test_someone_seen_only_seated_is_no_stranger_until_they_stand(room):
+    assert room.play(20, {1: room.like(ada=0.3)}, posture=Posture.SITTING)[1].reason is Reason.POSTURE
+    assert room.play(2, {1: room.like(ada=0.3)})[1].state is State.UNKNOWN

@@ -9,6 +9,7 @@ from depthid.domain.identity import Likelihoods, Match, Reason, State, Verdict
 STRANGER_PRIOR = 0.5  # before any evidence; the enrolled share the rest
 NAME_AT = 0.97  # the probability at which a name is given
 NAME_IN_PART_AT = 0.99  # if only part of the body has been seen: real people are then more alike than simulated ones
+UNKNOWN_DOWN_AT = 0.999  # if it has been seen only sitting or lying, as few people resemble themselves then
 SUREST = 200.0  # a log ratio; keeps odds finite
 # Each pair is for evidence that lacks nothing, and for any other, whose ratios are less to be trusted.
 UNKNOWN_AT = 0.85, 0.95  # the probability of "someone else" at which a body is called unknown
@@ -41,7 +42,8 @@ def decide(
         return Verdict(State.KNOWN, best.person_id, confidence, score)
     # Someone who fits a name that they cannot have is not thereby shown to be a stranger.
     taken = sum(_odds(match.log_ratio, pooled.enrolled) for match in pooled.matches if match.person_id in excluded)
-    if was_unknown or (pooled.ripe and 1 / (total + taken) >= UNKNOWN_AT[is_lacking]):
+    unknown_at = UNKNOWN_DOWN_AT if pooled.shortfall is Reason.POSTURE else UNKNOWN_AT[is_lacking]
+    if was_unknown or (pooled.ripe and 1 / (total + taken) >= unknown_at):
         return Verdict(State.UNKNOWN, None, confidence, score)
     if taken > total:
         reason = Reason.NAME_TAKEN
