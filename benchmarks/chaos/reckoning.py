@@ -60,7 +60,8 @@ def _alert_faults(rig: ChaosRig, events: dict[int, dict], alerts: dict[int, dict
     raised = Counter(alert["subject"] for alert in _all(rig, "/v1/alerts", "alerts").values())
     for event in events.values():
         if event["type"] == "person.unknown" and raised[event["subject"]] != 1:
-            yield f"event {event['id']} raised {raised[event['subject']]} alerts"
+            story = [(each["time"], each["type"]) for each in events.values() if each["subject"] == event["subject"]]
+            yield f"event {event['id']} raised {raised[event['subject']]} alerts; its subject's events: {story}"
 
 
 def _undelivered(rig: ChaosRig, alerts: dict[int, dict]) -> set[int]:

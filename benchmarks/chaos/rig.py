@@ -54,16 +54,17 @@ class ChaosRig:
         for sensor, script in (("lounge", stand(ADA, 2, fps=FPS)), ("door", at_door)):
             played = {"SOURCE": save_recording(folder / f"{sensor}.npz", script), "FPS": FPS, "LOOP": 1, "SEGMENTED": 1}
             self.env |= {f"DEPTHID_SENSORS__{sensor.upper()}__{key}": str(value) for key, value in played.items()}
-        self.api, identity, capture = (
-            stack.enter_context(Depthid(folder, part, env=self.env)) for part in ("api", "identity", "capture")
-        )
-        self.processes: dict[str, Server] = {"api": self.api, "identity": identity, "capture": capture, "redis": redis}
+        self.api = stack.enter_context(Depthid(folder, "api", env=self.env))
         self.heard: list[dict] = []  # by a client that resumes from its last id
         self.notified: list[int] = []  # the ids of the alerts that reached the webhook
         stack.enter_context(self._listening())
         hook = f"json://127.0.0.1:{stack.enter_context(self._webhook())}/hook"
         rule = {"name": "Stranger", "when": "stranger", "quiet_s": 0, "repeat_s": 0, "notify": [hook]}
         self.api.http.post("/v1/rules", json=rule).raise_for_status()
+        # Only now, or the first stranger could be there before the rule.
+        self.processes: dict[str, Server] = {"api": self.api, "redis": redis}
+        for part in ("identity", "capture"):
+            self.processes[part] = stack.enter_context(Depthid(folder, part, env=self.env))
         self.api.wait_for_name(RESIDENT)
 
     def wait_for_fresh_name(self) -> None:

@@ -13,7 +13,7 @@ from depthid.domain.observation import Posture
 from depthid.domain.rule import Rule, WeeklySchedule, When
 from depthid.site.alerts.bridging import REGAIN_S
 from depthid.site.alerts.judge import judge
-from depthid.site.alerts.moment import Household, Moment, occupants
+from depthid.site.alerts.moment import Household, Moment
 from depthid.site.alerts.replay import EVENT_TYPES, replay
 from tests.site.rehearsal import DESK, Rehearsal, Walking, someone
 
@@ -31,7 +31,7 @@ class Watched(Rehearsal):
     def record(self, with_progress=False):
         super().record(with_progress=True)
         statuses = {name: sensor.health.status for name, sensor in self.site.sensors.items()}
-        moment = Moment(self.now_s, occupants(self.site.subjects()), self.events[self._judged :], statuses)
+        moment = Moment.of(self.now_s, self.site.subjects(), self.events[self._judged :], statuses)
         alerts, self._notes = judge(self.rule, self._notes, moment, self.household)
         self.alerts += alerts
         self._judged = len(self.events)
@@ -64,6 +64,18 @@ def test_a_stranger_raises_one_alert_however_long_they_stay_and_a_resident_none(
     assert site.raised() == [(None, site.last("person.unknown").time_s)]
     assert site.alerts[0].concern.track == 3
     site.assert_replay_agrees()
+
+
+def test_a_stranger_who_was_found_again_just_before_a_long_outage_raises_no_second_alert():
+    site = Watched(When.STRANGER, quiet_s=0)
+    site.play(5, hall=[someone(1, "unknown", looks="other")])
+    site.play(3, hall=[])
+    last_judged = site._notes
+    site.play(3, hall=[someone(2, "unknown", looks="other")])
+    site.restart(down_s=25)
+    site._notes = last_judged  # the kill came between the site's commit and the judge's
+    site.play(10, hall=[someone(2, "unknown", looks="other")])
+    assert (len(site.alerts), len(site.told("person.unknown"))) == (1, 1)
 
 
 def test_a_stranger_who_is_named_within_the_rules_time_raises_none():

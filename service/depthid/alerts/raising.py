@@ -10,7 +10,7 @@ from depthid.domain.alert import Alert
 from depthid.domain.messages import Status
 from depthid.site.alerts.findings import EVENT_TYPES
 from depthid.site.alerts.judge import judge
-from depthid.site.alerts.moment import Household, Moment, occupants
+from depthid.site.alerts.moment import Household, Moment
 from depthid.site.alerts.notes import Notes
 from depthid.site.subject import Subject
 from depthid.store import alerting, alerts, deliveries, rules
@@ -46,7 +46,7 @@ class Raiser:
         self, now_s: float, last_event_id: int, subjects: Sequence[Subject], statuses: Mapping[str, Status]
     ) -> list[Raised]:
         """`subjects` are as they were when that event was committed. If this raises, nothing has been judged."""
-        moment, raised = Moment(now_s, occupants(subjects), (), statuses), []
+        moment, raised = Moment.of(now_s, subjects, (), statuses), []
         with self._database.read() as connection:
             ruling = self._rule(connection, moment, last_event_id)
         if ruling.alerts or ruling.notes or ruling.had_events:

@@ -77,6 +77,8 @@ class _Hearing:
         if rule.when is When.ON_FLOOR:
             self._follow_the_fallen(holding)
             self._note_missed_falls()
+        elif rule.when is When.STRANGER:
+            holding |= self._strangers_not_seen_to_go()
         for finding in findings:
             if finding.at_s is None or finding.at_s >= rule.in_force_s:
                 self._weigh(finding)
@@ -86,6 +88,12 @@ class _Hearing:
                     del self.notes[key]
             elif key not in holding and not key.startswith(LOST):
                 self._let_lapse(key, note)
+
+    def _strangers_not_seen_to_go(self) -> set[str]:
+        """One who has been raised stays the same matter until they are named, seen elsewhere or given up."""
+        there = (each for each in self._moment.occupants if each.there_since_s(self._rule) is not None)
+        subjects = (*self._moment.out_of_sight, *(each.subject for each in there if each.person_id is None))
+        return {key for key in map(subject_key, subjects) if key in self.notes and self.notes[key].is_raised}
 
     def _find(self) -> list[Finding]:
         rule, moment = self._rule, self._moment

@@ -64,17 +64,20 @@ class Occupant:
         return AlertConcern(self.person_id, self.subject, self.sensor, self.track, zone_id)
 
 
-def occupants(subjects: Sequence[Subject]) -> list[Occupant]:
-    """Those whom a sensor still follows."""
-    return [Occupant.of(subject) for subject in subjects if subject.tracks]
-
-
 @dataclass(frozen=True, slots=True)
 class Moment:
     now_s: float
-    occupants: Sequence[Occupant] = ()
+    occupants: Sequence[Occupant] = ()  # those whom a sensor follows
     events: Sequence[Event] = ()  # since the moment before
     statuses: Mapping[str, Status] = field(default_factory=dict)  # by sensor
+    out_of_sight: Sequence[int] = ()  # the subjects that the site may yet find again
+
+    @classmethod
+    def of(
+        cls, now_s: float, subjects: Sequence[Subject], events: Sequence[Event], statuses: Mapping[str, Status]
+    ) -> Self:
+        occupants = [Occupant.of(subject) for subject in subjects if subject.tracks]
+        return cls(now_s, occupants, events, statuses, [each.subject_id for each in subjects if not each.tracks])
 
 
 # Whether a person (None: anyone) was in a rule's place between two times. None for no, if a sensor was blind meanwhile.

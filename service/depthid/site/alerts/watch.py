@@ -6,7 +6,7 @@ from depthid.domain.alert import Alert
 from depthid.domain.events import Event
 from depthid.domain.rule import Rule
 from depthid.site.alerts.judge import judge
-from depthid.site.alerts.moment import Household, Moment, occupants
+from depthid.site.alerts.moment import Household, Moment
 from depthid.site.alerts.notes import Notes
 from depthid.site.subject import Subject
 
@@ -18,7 +18,7 @@ class Watch:
 
     def step(self, now_s: float, events: Sequence[Event], subjects: Sequence[Subject]) -> list[Alert]:
         """With a site's new events, and its subjects after them."""
-        return self.take(Moment(now_s, occupants(subjects), events))
+        return self.take(Moment.of(now_s, subjects, events, {}))
 
     def take(self, moment: Moment) -> list[Alert]:
         raised = []
