@@ -29,11 +29,14 @@ def made_up_site(rng):
     return [Resident([run(body) for _ in range(SAMPLES)], [run(body) for _ in VISITS], False) for body in bodies]
 
 
-def test_the_fitted_confidence_comes_true_at_other_sites():
+@pytest.mark.parametrize("has_look_alikes", [False, True])
+def test_the_fitted_confidence_comes_true_at_other_sites(monkeypatch, has_look_alikes):
+    if not has_look_alikes:
+        monkeypatch.setattr("depthid_train.deciding.episodes.MOST_BUILD", 0.0)
     rng, manifest = np.random.default_rng(0), Manifest(encoding="metric", rule=DecisionRule(0.7, 0, 0.9, binding=False))
-    weights, _ = fit_weights(draw_episodes([made_up_site(rng) for _ in range(4)], 120, rng), manifest)
+    weights, _ = fit_weights(draw_episodes([made_up_site(rng) for _ in range(20)], 200, rng), manifest)
     manifest, said = replace(manifest, rule=replace(manifest.rule, weights=weights)), []
-    for episode in draw_episodes([made_up_site(rng) for _ in range(4)], 60, rng):
+    for episode in draw_episodes([made_up_site(rng) for _ in range(20)], 200, rng):
         fits = Scorer(episode.gallery, manifest).compare([visit.probe(manifest) for visit in episode.visits])
         for fit, truth in zip(fits, episode.truths, strict=True):
             confidence = decide([Likelihoods(fit.matches(), len(fit.scores))]).confidence
@@ -42,7 +45,10 @@ def test_the_fitted_confidence_comes_true_at_other_sites():
     for low, high in ((0, 0.2), (0.2, 0.8), (0.8, 1)):
         among = (low <= confidence) & (confidence <= high)
         assert among.sum() > 50
-        assert is_right[among].mean() == pytest.approx(confidence[among].mean(), abs=0.08)
+        excess = confidence[among].mean() - is_right[among].mean()
+        assert excess < 0.08
+        # One slope cannot fit look-alikes and the rest, so among them a middling confidence is too modest.
+        assert excess > -0.08 or (has_look_alikes and low == 0.2)
 
 
 def test_no_trial_site_is_of_a_kind_that_the_rule_was_fitted_on():

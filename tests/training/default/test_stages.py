@@ -17,11 +17,16 @@ TINY += ["head.bodies=4", "head.length=4", "head.steps=2"]
 
 
 def test_the_shipped_bundle_carries_the_committed_recipe(tmp_path):
-    committed = Job("default", load_recipe("default", []), tmp_path).recipe(PretrainingRecipe)
-    manifest = Bundle().manifest
-    shipped = {key: value for key, value in manifest.recipe.items() if key != "pre_training"}
-    assert Job("shipped", shipped, tmp_path).recipe(PretrainingRecipe) == committed
-    assert manifest.rule == committed.rule
+    def stage(table):
+        return Job("stage", table, tmp_path).recipe(PretrainingRecipe)
+
+    refined = dict(Bundle().manifest.recipe)
+    assert (refined.pop("int8"), refined.pop("rule_fit")) == (load_recipe("int8"), load_recipe("rule"))
+    first = refined.pop("started_from")["recipe"]
+    for name, shipped in (("default", first), ("refine", refined)):
+        shipped.pop("pre_training")
+        shipped["rule"] = {key: value for key, value in shipped["rule"].items() if key not in ("margin", "hysteresis")}
+        assert stage(shipped) == stage(load_recipe(name))
 
 
 @pytest.mark.slow
