@@ -43,7 +43,7 @@ class Resident:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Episode:
+class GalleryEpisode:
     gallery: Gallery
     visits: list[EmbeddedSample]
     truths: list[int]  # places in the gallery; one past its end for a stranger
@@ -74,7 +74,9 @@ def _resident(parts: Sequence[Sequence[bytes]], site: SimulatedSite, bundle: Bun
     return Resident(samples, visits, site.facing)
 
 
-def draw_episodes(sites: Sequence[Sequence[Resident]], count: int, rng: np.random.Generator) -> Iterator[Episode]:
+def draw_episodes(
+    sites: Sequence[Sequence[Resident]], count: int, rng: np.random.Generator
+) -> Iterator[GalleryEpisode]:
     for number in range(count):
         people = sites[number % len(sites)]
         people = [people[index] for index in rng.permutation(len(people))]
@@ -91,7 +93,7 @@ def draw_episodes(sites: Sequence[Sequence[Resident]], count: int, rng: np.rando
             gallery.append(EnrolledPerson(str(place), np.concatenate([sample.templates() for sample in chosen])))
         visitors = rng.integers((0, enrolled), (enrolled, len(people)), (VISITS_A_SIDE, 2)).ravel().tolist()
         visits = [joined(people[who].samples) if is_long else _any_visit(people[who], rng) for who in visitors]
-        yield Episode(Gallery("", tuple(gallery)), visits, [min(i, enrolled) for i in visitors])
+        yield GalleryEpisode(Gallery("", tuple(gallery)), visits, [min(i, enrolled) for i in visitors])
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from depthid.bundle.manifest import Manifest, Weights
 from depthid.recognition.odds import PERSON, Curve, Doubles
 from depthid.recognition.scoring import Scorer
-from depthid_train.deciding.episodes import Episode
+from depthid_train.deciding.episodes import GalleryEpisode
 
 START = (0.5, 2.7, -3.0)
 STEP_SIZES = np.array([0.1, 0.5, 1.0])  # of each term, for one standard deviation of a circumstance
@@ -16,7 +16,7 @@ RIDGE = 1e-3
 DOUBT_RIDGE = 3e-3  # towards `START`: real people fail to resemble themselves in ways that are not simulated
 
 
-def fit_weights(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Weights, float]:
+def fit_weights(episodes: Iterable[GalleryEpisode], manifest: Manifest) -> tuple[Weights, float]:
     """With the loss, in nats a visit."""
     z, circumstances, visit, is_own = _tabulate(episodes, manifest)
     enrolled, visits = np.bincount(visit)[visit], visit[-1] + 1
@@ -47,7 +47,9 @@ def fit_weights(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Weight
     return Weights(*(tuple(row) for row in (weights.round(4) + 0.0).tolist())), float(found.fun)
 
 
-def _tabulate(episodes: Iterable[Episode], manifest: Manifest) -> tuple[Doubles, Doubles, np.ndarray, np.ndarray]:
+def _tabulate(
+    episodes: Iterable[GalleryEpisode], manifest: Manifest
+) -> tuple[Doubles, Doubles, np.ndarray, np.ndarray]:
     """For each visit and enrolled person: the similarity, the circumstances, the visit and whether it is them."""
     columns, visits = [], 0
     for episode in episodes:

@@ -9,7 +9,7 @@ from depthid.pipeline.stages import Pipeline
 from depthid.site.alerts.watch import Watch
 from depthid.vision.observer import Observer
 from depthid_train.evaluation.report import Report
-from depthid_train.evaluation.track_episodes import CONDITIONS, EpisodesRecipe, Take, takes
+from depthid_train.evaluation.track_episodes import CONDITIONS, EpisodesRecipe, Performance, takes
 from depthid_train.evaluation.tracking_scores import is_in_plain_view
 from depthid_train.job import Job
 from depthid_train.recipes.schema import Count
@@ -61,7 +61,7 @@ def run_posture(job: Job) -> Report:
     return Report("Posture and falls", conditions, rows, {"falls": falls, "look_alikes": alikes})
 
 
-def watch_episode(take: Take, bundle: Bundle, fps: float) -> Watched:
+def watch_episode(take: Performance, bundle: Bundle, fps: float) -> Watched:
     staged = episode(take.script, take.kind, RULE_S + IN_TIME_S if take.kind in FALLS else LOOK_ALIKE_S, take.sensor)
     observer, pipeline = Observer(None), Pipeline(bundle, Gallery(bundle.id, ()))
     watch, alerts_s, tracks, marks = Watch([Rule(1, When.ON_FLOOR, for_s=RULE_S)]), [], set[int](), []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from depthid.vision.observer import Observer
 from depthid_train.evaluation.report import Report
-from depthid_train.evaluation.track_episodes import CONDITIONS, EpisodesRecipe, Take, takes
+from depthid_train.evaluation.track_episodes import CONDITIONS, EpisodesRecipe, Performance, takes
 from depthid_train.job import Job
 from depthid_train.recipes.schema import Count
 from depthid_train.simulator.bodies import BodyModel
@@ -36,7 +36,7 @@ def run_departures(job: Job) -> Report:
     return Report("Tracks after a departure", conditions, [*rows, _row("all", results)], {"departures": results})
 
 
-def watch_departure(take: Take, fps: float) -> Departure:
+def watch_departure(take: Performance, fps: float) -> Departure:
     observer, tracks, in_view_s, tracked_s = Observer(None), set[int](), 0.0, 0.0
     for frame, truth in departure(take.script, take.kind, AFTER_S, take.sensor).film(fps):
         sighting = observer.observe(frame)

@@ -28,7 +28,7 @@ class EpisodesRecipe(Section, frozen=True):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Take:
+class Performance:
     number: int
     kind: str
     mounting: str
@@ -36,7 +36,7 @@ class Take:
     script: Script
 
 
-def take(model: BodyModel, kinds: Sequence[str], number: int, seed: int) -> Take:
+def take(model: BodyModel, kinds: Sequence[str], number: int, seed: int) -> Performance:
     rng, (turn, kind) = np.random.default_rng([seed, len(kinds), number]), divmod(number, len(kinds))
     mounting = list(MOUNTINGS)[turn % len(MOUNTINGS)]
     body = model.body(FIRST_UNSEEN_SEED + 2 * int(rng.integers(100_000)))
@@ -44,10 +44,10 @@ def take(model: BodyModel, kinds: Sequence[str], number: int, seed: int) -> Take
     if rng.random() < DARK_SHARE:
         figure = darkened(figure, [GARMENTS[rng.integers(len(GARMENTS))]])
     sensor = list(SENSOR_SHARES)[rng.choice(len(SENSOR_SHARES), p=list(SENSOR_SHARES.values()))]
-    return Take(number, kinds[kind], mounting, sensor, Script(body, figure, MOUNTINGS[mounting], rng))
+    return Performance(number, kinds[kind], mounting, sensor, Script(body, figure, MOUNTINGS[mounting], rng))
 
 
-def takes(model: BodyModel, kinds: Sequence[str], count: int, seed: int, label: str) -> Iterator[Take]:
+def takes(model: BodyModel, kinds: Sequence[str], count: int, seed: int, label: str) -> Iterator[Performance]:
     with progress_bar(label, count) as advance:
         for number in range(count):
             yield take(model, kinds, number, seed)

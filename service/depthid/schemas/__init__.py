@@ -1,7 +1,7 @@
 """The JSON that programs see: over HTTP, on MQTT, in exports and from `--json` alike."""
 
 from depthid.schemas.access import Token
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.schemas.history import AuditEntry, Event
 from depthid.schemas.live import (
     Heartbeat,
@@ -31,6 +31,7 @@ __all__ = [
     "Named",
     "Occupancy",
     "Person",
+    "ResponseModel",
     "RoomCount",
     "Sample",
     "Sensor",
@@ -42,7 +43,6 @@ __all__ = [
     "SubjectsNow",
     "Token",
     "Totals",
-    "View",
     "Visit",
     "Visits",
     "Zone",

@@ -5,11 +5,11 @@ from typing import Self
 
 from pydantic import Field
 
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.store import tokens
 
 
-class Token(View):
+class Token(ResponseModel):
     name: str
     role: tokens.Role
     created_at: datetime

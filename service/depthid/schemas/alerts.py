@@ -9,11 +9,11 @@ from depthid.domain.alert import Footstep, SilhouetteClip
 from depthid.domain.messages import Points
 from depthid.domain.plan import Point
 from depthid.domain.rule import When
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.store.deliveries import StoredDelivery
 
 
-class Delivery(View):
+class Delivery(ResponseModel):
     service: str
     notify_id: int | None = Field(description="Null for MQTT.")
     state: Literal["waiting", "failing", "delivered", "cancelled"]
@@ -35,7 +35,7 @@ class Delivery(View):
         )
 
 
-class AlertNotice(View):
+class AlertNotice(ResponseModel):
     """What a webhook and MQTT are sent."""
 
     id: int = Field(description="The same in every repeat, and never given to another alert.")
@@ -65,7 +65,7 @@ class AlertView(AlertNotice):
     has_clip: bool
 
 
-class PathPoint(View):
+class PathPoint(ResponseModel):
     time: datetime
     sensor: str
     position_xy_m: Point = Field(description="On that sensor's floor.")
@@ -80,17 +80,17 @@ class AlertWithPath(AlertView):
     path: list[PathPoint]
 
 
-class ClipBody(View):
+class ClipBody(ResponseModel):
     is_subject: bool
     outlines_xy_px: tuple[Points, ...]
 
 
-class ClipFrame(View):
+class ClipFrame(ResponseModel):
     at_s: float
     bodies: list[ClipBody]
 
 
-class ClipView(View):
+class ClipView(ResponseModel):
     sensor: str
     size_wh_px: tuple[int, int]
     began: datetime
@@ -112,7 +112,7 @@ class ClipView(View):
         )
 
 
-class AlertingState(View):
+class AlertingState(ResponseModel):
     armed: bool
     changed_at: datetime | None
     changed_by: str | None

@@ -9,5 +9,5 @@ def utc(time_s: float) -> datetime:
     return datetime.fromtimestamp(round(time_s, 3), UTC)
 
 
-class View(BaseModel):
+class ResponseModel(BaseModel):
     model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)

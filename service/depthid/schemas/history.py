@@ -6,11 +6,11 @@ from typing import Self
 from pydantic import Field
 
 from depthid.domain import events
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.store import audit, history
 
 
-class Event(View):
+class Event(ResponseModel):
     id: int = Field(description="Rises with each event, and is never used again.")
     type: events.EventType
     time: datetime
@@ -49,7 +49,7 @@ class Event(View):
         )
 
 
-class AuditEntry(View):
+class AuditEntry(ResponseModel):
     id: int
     time: datetime
     actor: str = Field(description="A token's name, `(configured)` for DEPTHID_TOKEN, or `(local)` for a command.")

@@ -12,7 +12,7 @@ from depthid.domain.identity import Reason, State
 from depthid.domain.messages import Points, SensorHealth
 from depthid.domain.observation import Flaw, Posture
 from depthid.domain.plan import Point
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.schemas.places import Occupancy, SensorSummary
 from depthid.store.sensors import StoredSensor
 
@@ -21,7 +21,7 @@ def now() -> datetime:
     return utc(time.time())
 
 
-class Identity(View):
+class Identity(ResponseModel):
     sensor: str
     track: int
     state: State
@@ -74,12 +74,12 @@ class Identity(View):
         )
 
 
-class TrackId(View):
+class TrackId(ResponseModel):
     sensor: str
     track: int
 
 
-class SiteSubject(View):
+class SiteSubject(ResponseModel):
     """One body, however many sensors see it."""
 
     subject: int
@@ -152,7 +152,7 @@ class Sensor(SensorSummary):
         )
 
 
-class Identities(View):
+class Identities(ResponseModel):
     identities: list[Identity]
     sensors: list[Sensor]
     storage_error: str | None = Field(description="Why events are not being recorded just now.")
@@ -166,7 +166,7 @@ class Snapshot(Identities):
     subjects: list[SiteSubject]
 
 
-class SubjectsNow(View):
+class SubjectsNow(ResponseModel):
     type: Literal["subjects"] = "subjects"
     time: datetime = Field(default_factory=now)
     subjects: list[SiteSubject]
@@ -174,13 +174,13 @@ class SubjectsNow(View):
     sensors: list[Sensor]
 
 
-class Heartbeat(View):
+class Heartbeat(ResponseModel):
     type: Literal["heartbeat"] = "heartbeat"
     time: datetime = Field(default_factory=now)
     last_id: int
 
 
-class SensorView(View):
+class SensorView(ResponseModel):
     type: Literal["status", "frame"] = "status"
     time: datetime = Field(default_factory=now)
     sensor: Sensor

@@ -5,11 +5,11 @@ from typing import Self
 
 from pydantic import Field
 
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.store import samples
 
 
-class LastSeen(View):
+class LastSeen(ResponseModel):
     time: datetime
     sensor: str | None
     zone: str | None
@@ -17,7 +17,7 @@ class LastSeen(View):
     room: str | None
 
 
-class Person(View):
+class Person(ResponseModel):
     person_id: str
     name: str
     created_at: datetime
@@ -29,7 +29,7 @@ class Person(View):
     unnamed_since: datetime | None = Field(None, description="Set when a regular has abruptly stopped being named.")
 
 
-class Sample(View):
+class Sample(ResponseModel):
     sample_id: int
     person_id: str
     recorded_at: datetime

@@ -11,7 +11,7 @@ from depthid.domain import zone
 from depthid.domain.messages import Points, Status
 from depthid.domain.observation import MountingWarning
 from depthid.domain.plan import Placement
-from depthid.schemas.base import View, utc
+from depthid.schemas.base import ResponseModel, utc
 from depthid.store.sensors import StoredSensor
 
 REVISION = "Send it back with a change, which is then refused if someone else has made one since."
@@ -25,7 +25,7 @@ def sensor_revision(sensor: StoredSensor) -> str:
     return revision_of(sensor.ignored, sensor.placement, sensor.room_name)
 
 
-class SensorSummary(View):
+class SensorSummary(ResponseModel):
     name: str
     status: Status
     paused: bool = Field(description="What was asked for; `status` follows once the sensor has obeyed.")
@@ -55,7 +55,7 @@ class SensorSummary(View):
         )
 
 
-class Zone(View):
+class Zone(ResponseModel):
     zone_id: int
     sensor: str = Field(description="Whose floor it is on. Empty for a zone on the plan.")
     name: str
@@ -77,12 +77,12 @@ class Zone(View):
         )
 
 
-class Named(View):
+class Named(ResponseModel):
     person: str
     person_id: str
 
 
-class Count(View):
+class Count(ResponseModel):
     count: int | None = Field(description="Null while a sensor cannot see; the rest is then the last that was known.")
     people: list[Named] = Field(description="Each once, however many sensors see them.")
     unknown: int

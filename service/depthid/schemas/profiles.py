@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 
 
-class Profile(View):
+class Profile(ResponseModel):
     person_id: str
     person: str
     group: str | None

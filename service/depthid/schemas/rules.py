@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, StrictInt
 
 from depthid.domain.rule import Day, When
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 
 MAX_SECONDS = 7 * 86_400
 MAX_RECIPIENTS = 20
@@ -56,12 +56,12 @@ class NewRule(RuleChange):
     when: When
 
 
-class Notified(View):
+class Notified(ResponseModel):
     id: int
     service: str
 
 
-class RuleView(View):
+class RuleView(ResponseModel):
     id: int
     name: str
     when: When
@@ -85,14 +85,14 @@ class RuleView(View):
     cannot_judge: str | None = Field(description="Why it would miss something just now.")
 
 
-class TestDelivery(View):
+class TestDelivery(ResponseModel):
     service: str
     notify_id: int | None = Field(description="Null for MQTT.")
     delivered: bool
     error: str | None
 
 
-class WouldHaveRaised(View):
+class WouldHaveRaised(ResponseModel):
     time: datetime
     text: str
     person: str | None
@@ -101,7 +101,7 @@ class WouldHaveRaised(View):
     zone: str | None
 
 
-class Rehearsal(View):
+class Rehearsal(ResponseModel):
     since: datetime
     until: datetime
     count: int

@@ -5,10 +5,10 @@ from datetime import datetime
 from pydantic import Field
 
 from depthid.domain.identity import State
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 
 
-class Blind(View):
+class Blind(ResponseModel):
     """A time in which nobody could tell who was there."""
 
     sensor: str | None = Field(description="Null for all of them.")
@@ -18,18 +18,18 @@ class Blind(View):
     ended: datetime | None = Field(description="Null while it lasts.")
 
 
-class RoomTime(View):
+class RoomTime(ResponseModel):
     room: str
     seconds: float
 
 
-class ZoneTime(View):
+class ZoneTime(ResponseModel):
     zone_id: int
     zone: str | None
     seconds: float
 
 
-class Stay(View):
+class Stay(ResponseModel):
     """In a room or in a zone. The other's two fields are null."""
 
     sensor: str | None
@@ -40,7 +40,7 @@ class Stay(View):
     ended: datetime | None
 
 
-class Visit(View):
+class Visit(ResponseModel):
     visit_id: int
     state: State = Field(description="Pending for someone who could not be judged.")
     person: str | None
@@ -55,7 +55,7 @@ class Visit(View):
     stays: list[Stay]
 
 
-class Totals(View):
+class Totals(ResponseModel):
     """Of all matching visits, on any page, within the window."""
 
     visits: int
@@ -64,21 +64,21 @@ class Totals(View):
     zones: list[ZoneTime]
 
 
-class Visits(View):
+class Visits(ResponseModel):
     visits: list[Visit]
     totals: Totals
     blind: list[Blind]
     next_cursor: str | None
 
 
-class OccupancyStep(View):
+class OccupancyStep(ResponseModel):
     began: datetime
     mean: float | None = Field(description="Over the time in which something could be seen. Null if there was none.")
     peak: int | None
     blind_seconds: float = Field(description="In which some of the place could not be seen, so more may have been in.")
 
 
-class OccupancyHistory(View):
+class OccupancyHistory(ResponseModel):
     steps: list[OccupancyStep]
     step_s: int
     blind: list[Blind]

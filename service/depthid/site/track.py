@@ -149,7 +149,8 @@ class SensorTrack:
 
     def settle_on_another(self, now_s: float) -> None:
         """Another sensor shows whose it is now. Poor views may never outweigh what it saw of the first body."""
-        self.moved_on_s, self.is_muted, self.muted_name = now_s, True, self.identity and _fits(self.identity)
+        self.moved_on_s, self.is_muted = now_s, True
+        self.muted_name = _fits(self.identity) if self.identity else None
         self.parted_s = -math.inf
 
     def keep_only(self, enrolled: Container[str]) -> None:

@@ -21,12 +21,12 @@ _SEGMENTED_SHARE = 0.06
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Examples:
+class HeadExamples:
     windows: Bytes
     is_head: Mask
 
 
-def collect_examples(rooms: ClutteredRooms, frames: int, rng: np.random.Generator) -> Examples:
+def collect_examples(rooms: ClutteredRooms, frames: int, rng: np.random.Generator) -> HeadExamples:
     windows, labels = [], []
     with progress_bar("rendering rooms", frames) as advance:
         for _ in range(frames):
@@ -43,7 +43,7 @@ def collect_examples(rooms: ClutteredRooms, frames: int, rng: np.random.Generato
             windows.append(cut_windows(frame, floor, chosen_m))
             labels.append(is_head[is_head | is_other])
             advance("")
-    return Examples(np.concatenate(windows), np.concatenate(labels))
+    return HeadExamples(np.concatenate(windows), np.concatenate(labels))
 
 
 def _draw_candidates(frame: Frame, truth: Truth, rng: np.random.Generator) -> Floats:

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from depthid.vision.bodies.heads import WINDOW_SHAPE
-from depthid_train.training.detector.examples import Examples
+from depthid_train.training.detector.examples import HeadExamples
 from depthid_train.training.hardware import choose_hardware
 from depthid_train.training.loop import Course, Objective, train
 from depthid_train.training.muon import Muon
@@ -41,7 +41,7 @@ class HeadNet(nn.Module):
 class _HardExamples(Objective):
     """Examples that were judged badly last time are drawn more often: most furniture is easy."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: HeadExamples) -> None:
         super().__init__()
         self.net: HeadNet = HeadNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.errors = nn.Buffer(torch.ones(len(examples.is_head)))
@@ -57,7 +57,7 @@ class _HardExamples(Objective):
         return F.binary_cross_entropy_with_logits(logits, targets, pos_weight=torch.tensor(_HEAD_WEIGHT))
 
 
-def fit(examples: Examples, steps: int, rng: np.random.Generator, path: Path | None = None) -> HeadNet:
+def fit(examples: HeadExamples, steps: int, rng: np.random.Generator, path: Path | None = None) -> HeadNet:
     """With a `path` for the weights, a run that was killed carries on."""
     torch.manual_seed(rng.integers(2**31))
     hardware, objective = choose_hardware("cpu"), _HardExamples(examples)

@@ -13,7 +13,7 @@ from depthid_train.job import fingerprint
 from depthid_train.networks.export import write_graph
 from depthid_train.simulator.bodies import FIRST_UNSEEN_SEED, BodyModel
 from depthid_train.training.judge.cast import Cast
-from depthid_train.training.judge.examples import Examples, collect_examples
+from depthid_train.training.judge.examples import JudgeExamples, collect_examples
 from depthid_train.training.judge.moments import Director
 from depthid_train.training.judge.network import fit
 from depthid_train.training.judge.premises import Builder
@@ -38,7 +38,9 @@ def train_judge(
     model = BodyModel()
     held_out = _lot(model, FIRST_UNSEEN_SEED, min(rooms, HELD_OUT_ROOMS), seed, work)
     lots = [_lot(model, first, min(rooms - first, LOT_ROOMS), seed, work) for first in range(0, rooms, LOT_ROOMS)]
-    examples = Examples(np.concatenate([lot.portraits for lot in lots]), np.concatenate([lot.kinds for lot in lots]))
+    examples = JudgeExamples(
+        np.concatenate([lot.portraits for lot in lots]), np.concatenate([lot.kinds for lot in lots])
+    )
     del lots
     net = fit(examples, steps, np.random.default_rng(seed), work / f"{fingerprint(rooms, steps, seed)}.safetensors")
     write_graph(net, torch.from_numpy(examples.portraits[:1]), "portrait", ["probabilities"], out)
@@ -52,7 +54,7 @@ def train_judge(
         print(f"{name:10}" + "".join(f"{count:10}" for count in counts))
 
 
-def _lot(model: BodyModel, first_body: int, rooms: int, seed: int, work: Path) -> Examples:
+def _lot(model: BodyModel, first_body: int, rooms: int, seed: int, work: Path) -> JudgeExamples:
     path = work / f"{fingerprint(first_body, rooms, seed)}.npz"
     if not path.exists():
         rng = np.random.default_rng([seed, first_body])
@@ -61,4 +63,4 @@ def _lot(model: BodyModel, first_body: int, rooms: int, seed: int, work: Path) -
         np.savez(draft := path.with_suffix(".draft.npz"), portraits=examples.portraits, kinds=examples.kinds)
         draft.replace(path)
     with np.load(path) as saved:
-        return Examples(saved["portraits"], saved["kinds"])
+        return JudgeExamples(saved["portraits"], saved["kinds"])

@@ -34,18 +34,18 @@ _GUESSED_SHARES: dict[str | None, float] = {"guessed": 1.0, "segmented": 0.8, "a
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Examples:
+class JudgeExamples:
     portraits: Bytes
     kinds: Bytes  # places in KINDS
 
 
-def collect_examples(builder: Builder, director: Director, rooms: int, rng: Generator) -> Examples:
+def collect_examples(builder: Builder, director: Director, rooms: int, rng: Generator) -> JudgeExamples:
     batches: list[tuple[Bytes, Bytes]] = []
     with progress_bar("rendering rooms", rooms) as advance:
         for _ in range(rooms):
             batches += _film(builder.build(), director, rng)
             advance("")
-    return Examples(*map(np.concatenate, zip(*batches, strict=True)))
+    return JudgeExamples(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _film(premises: Premises, director: Director, rng: Generator) -> Iterator[tuple[Bytes, Bytes]]:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from depthid.vision.bodies.judge import KINDS
 from depthid.vision.bodies.portraits import FACTS, HEAD_FACT, PICTURE_BYTES, PICTURE_SHAPE
 from depthid_train.training.hardware import choose_hardware
-from depthid_train.training.judge.examples import THING, Examples
+from depthid_train.training.judge.examples import THING, JudgeExamples
 from depthid_train.training.loop import Course, Objective, train
 from depthid_train.training.muon import Muon
 
@@ -50,7 +50,7 @@ class JudgeNet(nn.Module):
 class _Judging(Objective):
     """Easy examples are drawn less often, and weigh more when they are, so that the probabilities stay true."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: JudgeExamples) -> None:
         super().__init__()
         self.net: JudgeNet = JudgeNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.errors = nn.Buffer(torch.ones(len(examples.kinds)))
@@ -69,7 +69,7 @@ class _Judging(Objective):
         return (losses * weights).sum() / weights.sum()
 
 
-def fit(examples: Examples, steps: int, rng: np.random.Generator, path: Path) -> JudgeNet:
+def fit(examples: JudgeExamples, steps: int, rng: np.random.Generator, path: Path) -> JudgeNet:
     """`path` gets the weights, and a run that was killed carries on."""
     torch.manual_seed(rng.integers(2**31))
     hardware, objective = choose_hardware("cpu"), _Judging(examples)

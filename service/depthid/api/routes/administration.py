@@ -8,10 +8,10 @@ from pydantic import Field
 
 from depthid.access import tokens
 from depthid.api.downloads import download, file_of
-from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, AdminRoute, Number, RequestModel, Text, TheHub, guarded_router
 from depthid.backups import making
 from depthid.schemas.access import Token
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.schemas.history import AuditEntry
 from depthid.store import audit
 from depthid.store import tokens as stored_tokens
@@ -19,11 +19,11 @@ from depthid.store import tokens as stored_tokens
 ROUTERS = (router,) = (guarded_router("administration", AdminRoute),)
 
 
-class Tokens(View):
+class Tokens(ResponseModel):
     tokens: list[Token]
 
 
-class TokenRequest(Body):
+class TokenRequest(RequestModel):
     name: Text
     role: stored_tokens.Role
     expires_in_days: float | None = Field(None, description="Unset, it never expires.")
@@ -34,13 +34,13 @@ class NewToken(Token):
     token: str = Field(description="Shown only this once.")
 
 
-class AuditQuery(Body):
+class AuditQuery(RequestModel):
     person_id: Text | None = None
     limit: int = Field(100, ge=1, le=1000)
     before: Number | None = Field(None, description="A page's `next_before`.")
 
 
-class AuditPage(View):
+class AuditPage(ResponseModel):
     entries: list[AuditEntry]
     next_before: int | None
 

@@ -8,17 +8,17 @@ from pydantic import AwareDatetime, Field
 
 from depthid.alerts import editing
 from depthid.alerts.describing import describe_alerts, describe_with_path
-from depthid.api.guard import Actor, Body, Number, PathId, StaffRoute, Text, TheCaller, TheHub, guarded_router
+from depthid.api.guard import Actor, Number, PathId, RequestModel, StaffRoute, Text, TheCaller, TheHub, guarded_router
 from depthid.domain.errors import NotFoundError
 from depthid.schemas.alerts import AlertingState, AlertView, AlertWithPath, ClipView
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.store import alerts
 from depthid.store.alert_traces import read_clip
 
 ROUTERS = router, answering = guarded_router("alerts"), guarded_router("alerts", StaffRoute)
 
 
-class AlertQuery(Body):
+class AlertQuery(RequestModel):
     acknowledged: bool | None = None
     rule_id: Number | None = None
     person_id: Text | None = None
@@ -30,16 +30,16 @@ class AlertQuery(Body):
     )
 
 
-class Alerts(View):
+class Alerts(ResponseModel):
     alerts: list[AlertView]
     next_cursor: str | None
 
 
-class Acknowledgement(Body):
+class Acknowledgement(RequestModel):
     ids: list[Number] = Field(max_length=1000)
 
 
-class AlertingChange(Body):
+class AlertingChange(RequestModel):
     armed: bool | None = None
     time_zone: Text | None = Field(None, description="Such as Europe/Berlin. Null goes back to the machine's.")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Self
 from fastapi import Form, Request, UploadFile
 from pydantic import Field, model_validator
 
-from depthid.api.guard import Actor, AdminRoute, Body, Number, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, AdminRoute, Number, RequestModel, Text, TheHub, guarded_router
 from depthid.api.slow_jobs import SlowJob, TheSlowJob
 from depthid.api.uploads import for_uploader, unpacked
 from depthid.domain.errors import ConflictError, InputError
@@ -23,7 +23,7 @@ from depthid.people.enrolment.recordings import collect_samples, enrol_recording
 from depthid.people.enrolment.reviewing import review_samples
 from depthid.people.pictures import draw_views
 from depthid.recognition.sample import Sample, embed_sample
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.sources.options import RecordingOptions, parse_recording_options
 from depthid.sources.recordings.recording import Recording, open_recordings
 from depthid.store.people import clean_name, find_person
@@ -41,7 +41,7 @@ class UploadRoute(AdminRoute):
 ROUTERS = uploading, router = guarded_router("enrolment", UploadRoute), guarded_router("enrolment", AdminRoute)
 
 
-class Whom(Body):
+class Whom(RequestModel):
     name: Text | None = Field(None, description="A new name, or an enrolled one to add samples to.")
     person_id: Text | None = Field(None, description="In place of `name`: holds even if they are renamed meanwhile.")
 
@@ -78,7 +78,7 @@ class Upload(Whom):
         )
 
 
-class Subject(Body):
+class Subject(RequestModel):
     sensor: Text
     track: Number
 
@@ -87,19 +87,19 @@ class Finish(Whom):
     leave_out: list[Number] = Field([], max_length=100, description="Places in the preview's `samples`, from 0.")
 
 
-class Picked(View):
+class Picked(ResponseModel):
     picture: str = Field(description="A strip of its views, as a data URL of a PNG.")
     frames: int
     source: str | None = Field(description="The recording's file name, or the sensor.")
 
 
-class Review(View):
+class Review(ResponseModel):
     person_id: str | None = Field(description="Null when the name is new.")
     samples: list[Picked]
     warnings: list[Advice] = Field(description="Those that saving would give.")
 
 
-class Enrolled(View):
+class Enrolled(ResponseModel):
     person: str
     person_id: str
     created: bool = Field(description="False when the name was already enrolled, and gained samples.")
@@ -109,7 +109,7 @@ class Enrolled(View):
     warnings: list[Advice]
 
 
-class Progress(View):
+class Progress(ResponseModel):
     enrolment_id: str
     sensor: str
     track: int

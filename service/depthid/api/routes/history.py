@@ -8,12 +8,12 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from depthid.api.downloads import download, file_of
-from depthid.api.guard import Actor, Body, Number, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, Number, RequestModel, Text, TheHub, guarded_router
 from depthid.api.paging import Cursor, Moment, place_of
 from depthid.domain.events import EventType
 from depthid.history import export
 from depthid.history.blind import blind_for_events
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.schemas.history import Event
 from depthid.schemas.visits import Blind
 from depthid.store.history import Search, search_events
@@ -22,7 +22,7 @@ from depthid.store.people import require_person
 ROUTERS = (router,) = (guarded_router("history"),)
 
 
-class Filters(Body):
+class Filters(RequestModel):
     person_id: Text | None = None
     sensor: Text | None = None
     zone_id: Number | None = None
@@ -40,7 +40,7 @@ class Paging(Filters):
     cursor: Cursor = None
 
 
-class Page(View):
+class Page(ResponseModel):
     events: list[Event]
     next_cursor: str | None
     blind: list[Blind] = Field(description="What bears on the filters, in the time that this page covers.")

@@ -8,7 +8,7 @@ from pydantic import Field
 from depthid import schemas
 from depthid.api.downloads import download, file_of
 from depthid.api.errors import Problem
-from depthid.api.guard import Actor, AdminRoute, Body, Number, PathId, StaffRoute, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, AdminRoute, Number, PathId, RequestModel, StaffRoute, Text, TheHub, guarded_router
 from depthid.domain.errors import InputError
 from depthid.history.corrections import correct, correct_visit
 from depthid.history.whereabouts import describe_people
@@ -27,28 +27,28 @@ ROUTERS = router, private, staff = (
 )
 
 
-class People(schemas.View):
+class People(schemas.ResponseModel):
     people: list[schemas.Person]
 
 
-class Samples(schemas.View):
+class Samples(schemas.ResponseModel):
     samples: list[schemas.Sample]
 
 
-class Erased(schemas.View):
+class Erased(schemas.ResponseModel):
     person_id: str
     warnings: list[str]
 
 
-class Naming(Body):
+class Naming(RequestModel):
     name: Text
 
 
-class Owner(Body):
+class Owner(RequestModel):
     person_id: Text
 
 
-class Correction(Body):
+class Correction(RequestModel):
     sensor: Text | None = None
     track: Number | None = None
     visit_id: Number | None = Field(None, description="Instead of `sensor` and `track`.")

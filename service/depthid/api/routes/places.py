@@ -6,12 +6,12 @@ from fastapi import HTTPException
 from pydantic import Field
 
 from depthid.api import now
-from depthid.api.guard import Actor, Body, PathId, StaffRoute, Text, TheCaller, TheHub, guarded_router
+from depthid.api.guard import Actor, PathId, RequestModel, StaffRoute, Text, TheCaller, TheHub, guarded_router
 from depthid.domain.errors import NotFoundError
 from depthid.domain.messages import Points
 from depthid.domain.plan import Placement
 from depthid.places import sensors, zones
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.schemas.live import Sensor
 from depthid.schemas.places import Zone
 from depthid.store.tokens import Role
@@ -23,21 +23,21 @@ ROUTERS = sensor_routes, staff_routes, zone_routes = (
 )
 
 
-class Sensors(View):
+class Sensors(ResponseModel):
     sensors: list[Sensor]
 
 
-class Zones(View):
+class Zones(ResponseModel):
     zones: list[Zone]
 
 
-class Placing(Body):
+class Placing(RequestModel):
     x_m: float
     y_m: float
     heading_deg: float = Field(description="Anticlockwise. At 0, the sensor looks along the plan's y axis.")
 
 
-class SensorChange(Body):
+class SensorChange(RequestModel):
     paused: bool | None = None
     ignored: tuple[Points, ...] | None = Field(None, description="All of its polygons, in fractions of the frame.")
     needs_review: Literal[False] | None = Field(None, description="False says that its zones have been checked.")
@@ -59,7 +59,7 @@ class SensorChange(Body):
         )
 
 
-class Drawing(Body):
+class Drawing(RequestModel):
     sensor: Text | None = Field(None, description="Whose floor it is on. Null or empty for the plan.")
     name: Text
     polygon_xy_m: Points = Field(description="Metres. On a sensor's floor, the origin is below it and y is ahead.")

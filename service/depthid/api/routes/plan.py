@@ -10,7 +10,7 @@ from pydantic import Field
 from depthid import schemas
 from depthid.api import now
 from depthid.api.downloads import file_of
-from depthid.api.guard import Actor, AdminRoute, Body, GuardedRoute, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, AdminRoute, GuardedRoute, RequestModel, Text, TheHub, guarded_router
 from depthid.api.routes.places import get_sensor
 from depthid.domain.errors import ConflictError, NotFoundError
 from depthid.domain.plan import Placement
@@ -34,23 +34,23 @@ ROUTERS = router, uploading, aligning_routes = (
 PICTURE = {"schema": {"type": "string", "format": "binary"}}
 
 
-class Plan(schemas.View):
+class Plan(schemas.ResponseModel):
     picture: PictureLayout | None
     sensors: list[schemas.Sensor]
     zones: list[schemas.Zone]
 
 
-class PictureChange(Body):
+class PictureChange(RequestModel):
     width_m: float | None = Field(None, description="The metres that it shows from left to right.")
     origin_xy_m: tuple[float, float] | None = Field(None, description="Its lower left corner, on the plan.")
 
 
-class SensorPair(Body):
+class SensorPair(RequestModel):
     reference: Text = Field(description="The sensor that stays where it is.")
     sensor: Text
 
 
-class Alignment(schemas.View):
+class Alignment(schemas.ResponseModel):
     alignment_id: str
     reference: str
     sensor: str

@@ -3,7 +3,7 @@
 from depthid.alerts.groups import groups_in_use
 from depthid.api.guard import Actor, TheCaller, TheHub, guarded_router
 from depthid.people import profiles
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.schemas.profiles import Profile, ProfileChange
 from depthid.store.people import require_person
 from depthid.store.tokens import Role
@@ -11,7 +11,7 @@ from depthid.store.tokens import Role
 ROUTERS = (router,) = (guarded_router("people"),)
 
 
-class Profiles(View):
+class Profiles(ResponseModel):
     profiles: list[Profile]
     groups: list[str]
 

@@ -5,18 +5,18 @@ from depthid.alerts.describing import describe_rules
 from depthid.alerts.rehearsing import rehearse
 from depthid.alerts.terms import settle
 from depthid.api.guard import Actor, PathId, TheHub, guarded_router
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.schemas.rules import NewRule, Rehearsal, RuleChange, RuleView, TestDelivery
 from depthid.store.rules import require_rule
 
 ROUTERS = (router,) = (guarded_router("rules"),)
 
 
-class Rules(View):
+class Rules(ResponseModel):
     rules: list[RuleView]
 
 
-class TestDeliveries(View):
+class TestDeliveries(ResponseModel):
     deliveries: list[TestDelivery]
 
 

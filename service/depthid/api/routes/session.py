@@ -9,7 +9,7 @@ from depthid.access.strength import REMEDY, weak_token_warning
 from depthid.api.access import Caller, unauthorised
 from depthid.api.guard import GuardedRoute, TheAccess, TheHub, guarded_router
 from depthid.people.gallery import threshold_in_force
-from depthid.schemas.base import View
+from depthid.schemas.base import ResponseModel
 from depthid.store.tokens import Role
 from depthid.workers.hub.hub import Hub
 
@@ -21,7 +21,7 @@ class SessionRoute(GuardedRoute):
 ROUTERS = (router,) = (guarded_router("session", SessionRoute, prefix=""),)
 
 
-class Session(View):
+class Session(ResponseModel):
     name: str
     role: Role
     hidden_sensors: tuple[str, ...] = Field(description="This token may not see their pictures.")

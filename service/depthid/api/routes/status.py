@@ -12,7 +12,7 @@ from depthid.schemas.places import Occupancy
 from depthid.store.tokens import Role
 
 
-class Subjects(schemas.View):
+class Subjects(schemas.ResponseModel):
     subjects: list[schemas.SiteSubject]
 
 

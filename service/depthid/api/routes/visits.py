@@ -9,7 +9,7 @@ from pydantic import Field
 
 from depthid import schemas
 from depthid.api.downloads import download, file_of
-from depthid.api.guard import Actor, Body, Number, Text, TheHub, guarded_router
+from depthid.api.guard import Actor, Number, RequestModel, Text, TheHub, guarded_router
 from depthid.api.paging import Cursor, Moment, place_of
 from depthid.domain.identity import State
 from depthid.history import export
@@ -23,7 +23,7 @@ from depthid.store.visit_search import VisitSearch
 ROUTERS = (router,) = (guarded_router("history"),)
 
 
-class VisitFilters(Body):
+class VisitFilters(RequestModel):
     person_id: Text | None = None
     state: State | None = Field(None, description="`unknown` gives strangers' visits.")
     room: Text | None = None
@@ -44,7 +44,7 @@ class VisitPaging(VisitFilters):
     cursor: Cursor = None
 
 
-class OccupancyQuery(Body):
+class OccupancyQuery(RequestModel):
     since: Moment | None = Field(None, description="Default: a day before `until`.")
     until: Moment | None = Field(None, description="Default: now.")
     step_s: int = Field(3600, ge=1, le=366 * 86_400)

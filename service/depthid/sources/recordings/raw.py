@@ -83,7 +83,7 @@ def _check_rows(path: File, pixels: Pixels) -> None:
         above, below = values[:-row_length:61], values[row_length::61]
         with np.errstate(all="ignore"):
             above, below = (np.nan_to_num(each.astype(np.float32), posinf=0).clip(0) for each in (above, below))
-            return np.count_nonzero(np.abs(below - above) > 0.1 * above) / max(1, np.count_nonzero(above))
+            return int(np.count_nonzero(np.abs(below - above) > 0.1 * above)) / max(1, int(np.count_nonzero(above)))
 
     if values.size < 50_000 or (as_given := share_of_edges(width)) < 0.25:
         return

@@ -100,7 +100,7 @@ def _flood(view: View, mask: Mask, cells: Cells, summits: Records) -> tuple[Labe
     parents = np.empty(MAX_SUMMITS, np.int16)
     count = 0
     for index in range(len(cells)):
-        row, column = np.int64(cells[index, 0]), np.int64(cells[index, 1])
+        row, column = int(np.int64(cells[index, 0])), int(np.int64(cells[index, 1]))
         depth, step_m = view.depth_m[row, column], _step_m(view.cell_rad, view.depth_m[row, column])
         x, y, z = point_at(view, row, column)
         owner = NOBODY
@@ -167,7 +167,7 @@ def _compact(cells: Cells, labels: Labels, summits: Records, parents: NDArray[np
             numbers[index] = count
             count += 1
     for index in range(len(summits)):
-        numbers[index] = numbers[root_of(parents, np.int16(index))]
+        numbers[index] = numbers[root_of(parents, np.int16(index).item())]
     for index in range(len(cells)):
         row, column = cells[index, 0], cells[index, 1]
         if labels[row, column] != NOBODY:

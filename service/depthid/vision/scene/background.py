@@ -59,8 +59,8 @@ def _subtract(view: View, limits_m: Floats, reach_m: float, lowest_m: float, hig
     for index in range(len(cells)):
         depth = depths_m[index]
         cells[index] = (depth > 0) & (depth < reach) & ((depth <= nearest_m[index]) | (depth >= furthest_m[index]))
-    for row in range(foreground.shape[0]):
-        for column in range(foreground.shape[1]):
+    for row in range(view.depth_m.shape[0]):
+        for column in range(view.depth_m.shape[1]):
             if foreground[row, column]:
                 height_m = rays[row, column, 2] * view.depth_m[row, column] + view.sensor_height_m
                 foreground[row, column] = lowest_m < height_m < highest_m
