@@ -65,7 +65,10 @@ def _draw_metric(patch: Patch, image: Bytes) -> None:
     column, row = patch.origin_xy_px
     points_mm = _floor_points(patch.depth_mm, lens.fx, lens.fy, lens.cx - column, lens.cy - row, floor.rotation())
     if points_mm.shape[1]:
-        _project(points_mm, floor.sensor_height_m * 1000, patch.floor is not None, image)
+        # Not from within `_project`: the copy that numba caches with a caller can be several times as slow.
+        centre_right, centre_ahead = _quantile_mm(points_mm[0], 0.5), _quantile_mm(points_mm[1], 0.5)
+        floor_mm = -1000.0 * floor.sensor_height_m if patch.floor else _quantile_mm(points_mm[2], 0.003)
+        _project(points_mm, centre_right, centre_ahead, floor_mm, image)
 
 
 @kernel
@@ -115,10 +118,8 @@ def _quantile_mm(values_mm: Floats, share: float) -> float:
 
 
 @kernel
-def _project(points_mm: Floats, sensor_height_mm: float, has_floor: bool, image: Bytes) -> None:
+def _project(points_mm: Floats, centre_right: float, centre_ahead: float, floor_mm: float, image: Bytes) -> None:
     right, ahead, up, footprint = points_mm[0], points_mm[1], points_mm[2], points_mm[3]
-    centre_right, centre_ahead = _quantile_mm(right, 0.5), _quantile_mm(ahead, 0.5)
-    floor_mm = -sensor_height_mm if has_floor else _quantile_mm(up, 0.003)
     # Look along the line from the sensor to the body, so that the place in the frame does not matter.
     bearing = math.atan2(centre_right, centre_ahead)
     sine, cosine = math.sin(bearing), math.cos(bearing)
