@@ -89,7 +89,7 @@ def stays_of(itineraries: Iterable[Itinerary], bridge_s: float) -> tuple[Stay, .
                 earlier.seen_s, earlier.is_lost = spell.seen_s, spell.is_lost
             earlier.is_open |= spell.is_open
         else:
-            joined.append(replace(spell))
+            joined.append(Spell(spell.place, spell.began_s, spell.seen_s, spell.is_open, spell.is_lost))
             latest[spell.place] = joined[-1]
         if is_room:
             latest_room = spell.place

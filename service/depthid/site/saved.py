@@ -1,6 +1,7 @@
 """The format of the site's saved state. It holds nothing of anybody's body.
 
-Every field whose name ends in `_s` is a moment, and is moved from one clock to the other as such.
+Every field whose name ends in `_s` is a moment, and adding the part's `to_unix` makes it Unix time. Parts are written
+at every commit and read once, so the adding is left to the reader.
 """
 
 from typing import Any, TypeAlias
@@ -71,13 +72,14 @@ Saved: TypeAlias = SavedSensor | SavedTrack | SavedName | SavedRulingOut | Saved
 
 
 def pack(saved: Saved, offset_s: float) -> SavedPart:
-    fields = {"version": VERSION} | _shifted(msgspec.to_builtins(saved), offset_s)
+    fields = {"version": VERSION, "to_unix": offset_s} | msgspec.to_builtins(saved)
     return SavedPart(fields.get("person_id"), msgspec.json.encode(fields))
 
 
 def unpack(part: SavedPart, offset_s: float) -> Saved | Event:
     """A database of format 2 holds the events that still stood, which have no version."""
-    fields = _shifted(msgspec.json.decode(part.data), -offset_s)
+    fields = msgspec.json.decode(part.data)
+    fields = _shifted(fields, fields.pop("to_unix", 0.0) - offset_s)
     unpacked: Saved | Event = msgspec.convert(fields, Saved if "version" in fields else Event)
     return unpacked
 
